@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from wmtui.datasets.dataset import Dataset
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import wrap
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.trials import ORDER, CircularTrials, as_labels
 from wmtui.engine.trials.labels import repeated
 

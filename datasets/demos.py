@@ -11,7 +11,7 @@ from wmtui.datasets.index import DEMOS
 from wmtui.engine.contexts.simulate import simulate_locations
 from wmtui.engine.models.model import random_non_targets
 from wmtui.engine.models.registry import get_model
-from wmtui.engine.seeds import generator
+from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.trials import CircularTrials, LocationTrials
 
 _TRIALS_PER_CELL = 150

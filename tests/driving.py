@@ -5,8 +5,8 @@ import traceback
 from contextlib import asynccontextmanager
 
 from wmtui.datasets.options import DEFAULTS
-from wmtui.tui.app import Explorer
-from wmtui.tui.running.session import Launch
+from wmtui.tui.explorer.app import Explorer
+from wmtui.tui.explorer.session import Launch
 
 PATIENCE_SECONDS = 300
 

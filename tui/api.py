@@ -15,10 +15,10 @@ from wmtui.datasets.published import fetch as fetching
 from wmtui.engine.errors import InputError
 from wmtui.engine.settings import Field, Settings, fields_of, gathered
 from wmtui.engine.work import finish
-from wmtui.tui.analyses import REGISTRY
+from wmtui.tui.analyses import SUMMARIES, analysis_named
+from wmtui.tui.document.report import Report
 from wmtui.tui.output.export import export
 from wmtui.tui.output.formats import Destination
-from wmtui.tui.reports.document import Report
 from wmtui.tui.running.request import Request
 from wmtui.tui.running.workers import workers
 
@@ -78,12 +78,12 @@ class Function(Generic[R]):
     """An analysis as a function. Its keywords are the command's options, with `_` for `-`."""
 
     def __init__(self, name: str) -> None:
-        self._entry = REGISTRY[name]
-        self.__doc__ = self._entry.summary
+        self._name = name
+        self.__doc__ = SUMMARIES[name]
 
     def defaults(self) -> Settings:
         """Every setting, at its default."""
-        settings: Settings = self._entry.load().settings()
+        settings: Settings = analysis_named(self._name).settings()
         return settings
 
     def __call__(
@@ -96,7 +96,7 @@ class Function(Generic[R]):
         **options: Any,
     ) -> Results[R]:
         """Options that describe a file may stand beside the settings."""
-        analysis = self._entry.load()
+        analysis = analysis_named(self._name)
         if isinstance(data, Dataset):
             data = _without(data, exclude)
         elif data is not None:

@@ -15,8 +15,8 @@ from wmtui.datasets.checks.angles import CIRCLE, ROUNDING, Angles
 from wmtui.datasets.checks.coverage import MEANINGS
 from wmtui.datasets.checks.likelihood import LARGEST_BIAS, about, direction, dithered, gains, score
 from wmtui.datasets.checks.slices import Fix, Sign, Slices
-from wmtui.engine.arrays import Bools, Floats, Ints
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.circular import wrap
 
 _HALF = math.pi * ROUNDING
 _COARSENESS = 0.005

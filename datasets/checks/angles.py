@@ -7,7 +7,7 @@ from functools import cached_property
 
 from wmtui.datasets.checks.likelihood import dithered
 from wmtui.datasets.checks.slices import Slices
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 
 CIRCLE = {"degrees": 360.0, "radians": 2 * math.pi, "turns": 1.0}
 ROUNDING = 1.005

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from wmtui.datasets.checks.agreement import Rival, winners
 from wmtui.datasets.checks.likelihood import about, direction, dithered, score
 from wmtui.datasets.checks.slices import Fix, Sign, Slices
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import wrap
 
 Points = NDArray[np.complex128]
 _ENOUGH = 20

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wmtui.datasets.blocks import by_blocks, evenly
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 
 _NINES = (99, 999, 9999, 99999)
 _CODES = (*_NINES, *(-code for code in _NINES), -1, -9, 888, -888)

@@ -7,8 +7,8 @@ import numpy as np
 
 from wmtui.datasets.checks.angles import CIRCLE, ROUNDING, Angles
 from wmtui.datasets.checks.slices import Fix, Sign, Slices
-from wmtui.engine.arrays import Bools, Floats
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.arrays import Bools, Floats
+from wmtui.engine.numerics.circular import wrap
 
 _FEWEST = 10
 _USUAL_STEPS = np.array([100, 128, 180, 200, 256, 400, 512, 720, 1000, 1024])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wmtui.engine.errors import InputError
 
 if TYPE_CHECKING:
-    from wmtui.engine.arrays import Floats
+    from wmtui.engine.numerics.arrays import Floats
 
 DRAWN = 1_500
 """The most trials in a picture."""

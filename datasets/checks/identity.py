@@ -13,7 +13,7 @@ from wmtui.datasets.blocks import blocks, by_blocks, evenly
 from wmtui.datasets.checks.findings import DRAWN, Finding, Remedy
 from wmtui.datasets.files.sources import stem_of
 from wmtui.datasets.names import is_sequence, key
-from wmtui.engine.arrays import Bools, Floats
+from wmtui.engine.numerics.arrays import Bools, Floats
 
 _SESSION = re.compile(
     r"([-_ /]?(ses|sess|session|run|block|day|part|comp-result))[-_ ]?\d+", re.IGNORECASE

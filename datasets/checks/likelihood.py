@@ -10,8 +10,8 @@ import numpy as np
 from scipy import special
 
 from wmtui.datasets.checks.slices import Slices
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import TWO_PI
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI
 
 LARGEST_BIAS = math.radians(35)
 """A reading may be off by this much of the full circle, as 17° of an orientation is."""

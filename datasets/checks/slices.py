@@ -9,7 +9,7 @@ import pandas as pd
 
 from wmtui.datasets.blocks import evenly
 from wmtui.datasets.checks.findings import DRAWN, Finding, Remedy
-from wmtui.engine.arrays import Bools, Floats
+from wmtui.engine.numerics.arrays import Bools, Floats
 
 Slicing = Mapping[str, "pd.Categorical[Any]"]
 """Columns by name, each combination of whose labels is a slice. With none it is the whole."""

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wmtui.datasets.blocks import looked_up
-from wmtui.engine.arrays import Bools, Floats
+from wmtui.engine.numerics.arrays import Bools, Floats
 
 Cells = Floats | pd.Categorical
 

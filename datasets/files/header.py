@@ -12,7 +12,7 @@ import pandas as pd
 from wmtui.datasets.files.cells import NUMBER, is_missing, text_of, without_unused
 from wmtui.datasets.files.table import Table, as_one_file, unique_names
 from wmtui.datasets.names import key, roles_of
-from wmtui.engine.arrays import Bools
+from wmtui.engine.numerics.arrays import Bools
 
 Grid = Sequence[Sequence[str]]
 Header = Sequence[str] | None

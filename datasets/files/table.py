@@ -14,8 +14,8 @@ from wmtui.datasets.blocks import looked_up
 from wmtui.datasets.files.cells import Cells, as_text, cells_of, parse_numbers, relabelled
 from wmtui.datasets.files.limits import require_shape
 from wmtui.datasets.names import key
-from wmtui.engine.arrays import Bools, Floats
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Bools, Floats
 
 _NAMES_SHOWN = 30
 

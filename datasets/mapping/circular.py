@@ -25,9 +25,9 @@ from wmtui.datasets.mapping.redundant import drop_unanswered, require_one_story
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import feature_in, key
 from wmtui.datasets.options import MAX_SET_SIZE, FileOptions
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import wrap
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.summaries import COARSE_STEP
 from wmtui.engine.trials import CELL, CircularTrials, Groups, Trials
 

@@ -13,7 +13,7 @@ from wmtui.datasets.checks.angles import ROUNDING, Angles
 from wmtui.datasets.checks.findings import DRAWN, Finding, Remedy
 from wmtui.datasets.checks.slices import Slices
 from wmtui.datasets.names import words
-from wmtui.engine.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats, Ints
 
 _NAMED = {"degrees": {"deg", "degs", "degrees"}, "radians": {"rad", "rads", "radians"}}
 _ENOUGH = 20

@@ -10,8 +10,8 @@ from wmtui.datasets.files.cells import is_missing
 from wmtui.datasets.files.table import Table
 from wmtui.datasets.mapping.recode import recoded
 from wmtui.datasets.mapping.rows import Rows
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Floats, Ints
 
 Index = slice | Ints
 

@@ -18,8 +18,8 @@ from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.mapping.subjects import drop_unowned, with_owners
 from wmtui.datasets.names import candidates
 from wmtui.datasets.options import FileOptions
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.trials import BLANK, SUBJECT, LocationTrials, Trials
 
 RENUMBERED = "Trial numbers repeat within a subject, so the rows' order was used."

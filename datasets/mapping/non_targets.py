@@ -14,8 +14,8 @@ from wmtui.datasets.mapping.columns import Columns
 from wmtui.datasets.mapping.lists import Index, stored_values
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import key
-from wmtui.engine.arrays import Bools, Floats, Ints
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.circular import wrap
 
 _MEANINGS = {
     "absolute": "absolute values",

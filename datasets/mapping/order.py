@@ -9,7 +9,7 @@ import pandas as pd
 from wmtui.datasets.mapping.columns import Columns
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import is_sequence
-from wmtui.engine.arrays import Bools, Floats
+from wmtui.engine.numerics.arrays import Bools, Floats
 from wmtui.engine.trials import ORDER
 
 

@@ -18,8 +18,8 @@ from wmtui.datasets.mapping.columns import Columns
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import is_sequence, key
 from wmtui.datasets.options import FileOptions
-from wmtui.engine.arrays import Floats
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials import Trials
 from wmtui.engine.trials.labels import repeated
 from wmtui.engine.work import finish

@@ -8,8 +8,8 @@ import pandas as pd
 from wmtui.datasets.blocks import evenly
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import candidates, key
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import wrap
 
 
 def drop_unanswered(rows: Rows) -> dict[str, Floats]:

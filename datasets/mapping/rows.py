@@ -16,8 +16,8 @@ from wmtui.datasets.files.cells import Cells, is_missing, parse_numbers
 from wmtui.datasets.files.table import Table
 from wmtui.datasets.filters import LEFT_OUT, Filter, Filtering
 from wmtui.datasets.options import FileOptions
-from wmtui.engine.arrays import Bools, Floats
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Bools, Floats
 from wmtui.engine.trials import natural_order
 from wmtui.engine.trials.labels import BLANK, as_levels
 from wmtui.engine.trials.levels import NOISE, level_order, tolerance, without_noise

@@ -12,7 +12,7 @@ import pandas as pd
 from wmtui.datasets.assemble import circular_trials, labelled
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.published.catalog import Study
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.trials import LocationTrials, Trials
 
 Files = Mapping[str, Path]

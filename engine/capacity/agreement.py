@@ -5,12 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.capacity.design import Design
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS, Equality, equality_test
 from wmtui.engine.capacity.estimates import Capacities, Estimates, capacities
 from wmtui.engine.capacity.plateau import fit_bilinear_items, fit_bilinear_sd
-from wmtui.engine.statistics import mean, mean_of_defined, pearson_of_defined, quotient, z_scores
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.statistics import (
+    mean,
+    mean_of_defined,
+    pearson_of_defined,
+    quotient,
+    z_scores,
+)
 
 Scope = str | None
 """A study, or None for all of them pooled."""

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.capacity.agreement import Scope, scopes
 from wmtui.engine.capacity.design import Sample
 from wmtui.engine.capacity.equality import Equality, equality_test
 from wmtui.engine.capacity.replicates import replicate, subject_seeds
 from wmtui.engine.capacity.simulation import Population, Simulator
 from wmtui.engine.capacity.slots_plateau import COST, SlotsFits, fit_slots_plateau
-from wmtui.engine.statistics import monte_carlo_p
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import monte_carlo_p
 from wmtui.engine.work import Progress, Runner, Work
 
 CRITERION = 0.025

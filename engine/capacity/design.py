@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.trials import CELL, SUBJECT, CircularTrials, Groups, Subject
 
 # Fitting a cell costs about as much as this many more trials in it would.

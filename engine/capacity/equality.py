@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.statistics import Values, deviations, mean, pearson, quotient
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import Values, deviations, mean, pearson, quotient
 
 FEWEST_SUBJECTS = 3
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.capacity.design import Design, Sample
 from wmtui.engine.capacity.plateau import Plateau, fit_sd_plateau
+from wmtui.engine.fitting.mixture import Flag, MixtureFits, fit_cells, flag_names
+from wmtui.engine.fitting.mixture.scan import FLATTEST_PEAK
 from wmtui.engine.fitting.precision import imprecise_in_mixtures
-from wmtui.engine.mixture import Flag, MixtureFits, fit_cells, flag_names
-from wmtui.engine.mixture.scan import FLATTEST_PEAK
-from wmtui.engine.statistics import mean, standard_deviation
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.statistics import mean, standard_deviation
 from wmtui.engine.trials import SUBJECT, CircularTrials
 from wmtui.engine.work import Progress, Work
 

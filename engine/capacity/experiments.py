@@ -5,15 +5,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from wmtui.engine.arrays import Ints
 from wmtui.engine.capacity.design import Design
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS, equality_test
 from wmtui.engine.capacity.estimates import Estimates
 from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
 from wmtui.engine.capacity.simulation import LEAST_K, LEAST_SD1, Population
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Ints
+from wmtui.engine.numerics.statistics import pearson, standard_deviation
 from wmtui.engine.settings import AnalysisSettings, setting
-from wmtui.engine.statistics import pearson, standard_deviation
 from wmtui.engine.trials import Subject
 
 T = TypeVar("T")

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.capacity.equality import Equality, equality_test
 from wmtui.engine.capacity.estimates import estimate_capacities
 from wmtui.engine.capacity.experiments import (
@@ -18,7 +17,8 @@ from wmtui.engine.capacity.experiments import (
 )
 from wmtui.engine.capacity.replicates import replicate, subject_seeds
 from wmtui.engine.capacity.simulation import Simulator
-from wmtui.engine.statistics import quotient
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.statistics import quotient
 from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 

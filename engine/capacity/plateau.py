@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Bools, Floats, Ints
-from wmtui.engine.statistics import deviations, mean, quotient
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.statistics import deviations, mean, quotient
 
 FEWEST_SET_SIZES = 3
 

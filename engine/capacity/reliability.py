@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.capacity.agreement import Agreement, Scope, agreement, scopes
 from wmtui.engine.capacity.design import Design, Sample
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
 from wmtui.engine.capacity.replicates import Batch, replicate, subject_seeds
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import integer, new_state
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import integer, new_state
+from wmtui.engine.numerics.statistics import mean_of_defined, pearson_of_defined
 from wmtui.engine.settings import AnalysisSettings, setting
-from wmtui.engine.statistics import mean_of_defined, pearson_of_defined
 from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 

@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.capacity.design import Design
 from wmtui.engine.capacity.estimates import capacities_of
-from wmtui.engine.mixture import MixtureFits, fit_cells
-from wmtui.engine.seeds import stream_seed
+from wmtui.engine.fitting.mixture import MixtureFits, fit_cells
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.seeds import stream_seed
 from wmtui.engine.work import Runner
 
 # Testing costs the same for one replicate as for a hundred, so chunks are gathered first.

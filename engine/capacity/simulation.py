@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.capacity.design import Design
-from wmtui.engine.circular import sd_to_kappa
-from wmtui.engine.kernel import kernel
-from wmtui.engine.mixture import simulate_cell
-from wmtui.engine.random import State, new_state, normal
+from wmtui.engine.fitting.mixture import simulate_cell
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import sd_to_kappa
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, new_state, normal
 
 LEAST_K, LEAST_SD1 = 1.0, 2.0
 

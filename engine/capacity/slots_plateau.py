@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.capacity.design import Sample
-from wmtui.engine.circular import kappa_to_sd
 from wmtui.engine.fitting.maxima import Problem, find_maxima
 from wmtui.engine.models.registry import get_model
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import kappa_to_sd
 
 COST = 40
 """Roughly how many times longer this takes than the mixture fits of the same trials."""

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.contexts import clustering, prediction, recall
 from wmtui.engine.contexts.filter import check_history
 from wmtui.engine.contexts.runs import Paused, Run, observer_for, perform
 from wmtui.engine.contexts.settings import ContextSettings
 from wmtui.engine.contexts.streams import Stream, streams_of
-from wmtui.engine.statistics import mean_of_defined, standard_deviation
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.statistics import mean_of_defined, standard_deviation
 from wmtui.engine.trials import LocationTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work
 

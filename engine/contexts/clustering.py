@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.contexts.filter import Filter
 from wmtui.engine.contexts.state import Indices
-from wmtui.engine.kernel import kernel
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.kernel import kernel
 from wmtui.engine.work import chunks
 
 _LABELS_AT_ONCE = 25_000

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.model import ClusterPrior
 from wmtui.engine.contexts.state import (
     DF,
@@ -21,7 +19,9 @@ from wmtui.engine.contexts.state import (
     Y,
     stage,
 )
-from wmtui.engine.kernel import kernel
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
 
 _LOG_2PI = math.log(2 * math.pi)
 # Relative to the greatest density. It keeps products clear of the slow subnormal numbers.

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.contexts import state
 from wmtui.engine.contexts.clusters import write_predictives
 from wmtui.engine.contexts.future import draw_future_clusters
 from wmtui.engine.contexts.model import ClusterPrior, MovePrior
 from wmtui.engine.contexts.step import advance
 from wmtui.engine.errors import InputError
-from wmtui.engine.random import State, new_state
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.random import State, new_state
 
 _FIRST_SLOTS = 32
 _LONGEST_HISTORY = 50_000_000  # of 8 bytes each

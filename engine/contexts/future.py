@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.clusters import log_densities
 from wmtui.engine.contexts.model import MovePrior
 from wmtui.engine.contexts.moves import draw, move_prior, take_move
@@ -20,8 +18,10 @@ from wmtui.engine.contexts.state import (
     X,
     Y,
 )
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State, uniform
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, uniform
 
 
 @kernel(_nrt=False)

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts import recall
 from wmtui.engine.contexts.filter import Observer
 from wmtui.engine.contexts.model import cluster_prior, fixed_moves, learned_moves
 from wmtui.engine.contexts.runs import Paused, Run, perform
 from wmtui.engine.contexts.settings import LearningSettings
 from wmtui.engine.contexts.streams import streams_of
-from wmtui.engine.statistics import mean_of_defined
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import mean_of_defined
 from wmtui.engine.trials import SUBJECT, LocationTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work
 

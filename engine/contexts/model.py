@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.settings import FilterSettings
+from wmtui.engine.numerics.arrays import Floats
 
 PUBLISHED_STUDY = "robbins2014"
 """The experiment from which the published prior, and the default α and ρ, were derived."""

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.model import MovePrior
 from wmtui.engine.contexts.state import EMPTY, STAY, Moves, Particles, stage
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State, uniform
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, uniform
 
 _piece = kernel(_nrt=False, forceinline=True, fastmath=fastmath.SUMS)
 # No value on a grid is ever ruled out by underflow.

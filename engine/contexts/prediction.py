@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.filter import Filter
 from wmtui.engine.contexts.future import draw_points, mixture_density
 from wmtui.engine.contexts.runs import Paused, Run
 from wmtui.engine.contexts.streams import Stream
 from wmtui.engine.errors import InputError
-from wmtui.engine.random import new_state
-from wmtui.engine.statistics import pearson
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.random import new_state
+from wmtui.engine.numerics.statistics import pearson
 from wmtui.engine.work import chunks
 
 DENSITY_EXTENT = 1.1

@@ -5,11 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.filter import Filter, Observer
 from wmtui.engine.contexts.streams import Stream
-from wmtui.engine.seeds import generator
-from wmtui.engine.statistics import mean, quotient, standard_deviation, t_interval, t_quantile
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.seeds import generator
+from wmtui.engine.numerics.statistics import (
+    mean,
+    quotient,
+    standard_deviation,
+    t_interval,
+    t_quantile,
+)
 from wmtui.engine.work import chunks
 
 _RESAMPLES = 5_000

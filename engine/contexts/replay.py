@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.contexts.clustering import match_identities, most_probable
 from wmtui.engine.contexts.clusters import write_predictives
 from wmtui.engine.contexts.future import unwhiten
@@ -12,6 +11,7 @@ from wmtui.engine.contexts.model import ClusterPrior
 from wmtui.engine.contexts.runs import Run
 from wmtui.engine.contexts.state import CLUSTER, DF, T_FIELDS, Records
 from wmtui.engine.contexts.streams import Stream
+from wmtui.engine.numerics.arrays import Floats, Ints
 
 _ELLIPSE_SCALES = 2.0
 # An ellipse holds still until it would move by this many radii, about one dot on screen. Else

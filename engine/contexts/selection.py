@@ -5,7 +5,7 @@ Each fills `moves.parent`, in ascending order, with `moves.move` and `moves.chos
 
 from wmtui.engine.contexts.moves import draw
 from wmtui.engine.contexts.state import Moves, Particles, Records, stage
-from wmtui.engine.random import State, uniform
+from wmtui.engine.numerics.random import State, uniform
 
 _GREATEST_VARIATION = 0.5
 

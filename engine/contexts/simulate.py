@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.seeds import generator
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.trials import LocationTrials, as_labels
 
 Layout = Literal["clear", "overlapping", "none"]

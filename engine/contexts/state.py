@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.kernel import kernel
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.kernel import kernel
 
 Records = NDArray[Any]
 Indices = NDArray[np.uint32]

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts.clusters import (
     absorb,
     collect,
@@ -32,8 +31,9 @@ from wmtui.engine.contexts.state import (
     Trace,
     stage,
 )
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State
 
 _LEAST_JOINT = 1e-30
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.contexts.settings import FilterSettings
 from wmtui.engine.errors import InputError
-from wmtui.engine.seeds import generator, stream_seed
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.seeds import generator, stream_seed
 from wmtui.engine.trials import SUBJECT, Groups, LocationTrials, Subject
 
 _FARTHEST = 1e6

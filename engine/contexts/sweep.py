@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.contexts import recall
 from wmtui.engine.contexts.filter import Observer
 from wmtui.engine.contexts.model import cluster_prior, fixed_moves
@@ -16,6 +15,7 @@ from wmtui.engine.contexts.runs import Paused, Run, perform
 from wmtui.engine.contexts.settings import BudgetSettings, SweepSettings
 from wmtui.engine.contexts.streams import has_responses, streams_of
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials import LocationTrials
 from wmtui.engine.work import Progress, Runner, Work
 

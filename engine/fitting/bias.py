@@ -4,10 +4,10 @@ import functools
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import TWO_PI, von_mises_density, wrap
 from wmtui.engine.fitting.grid import GRID, POINTS, histogram
-from wmtui.engine.mixture.search import NARROW_KAPPA
+from wmtui.engine.fitting.mixture.search import NARROW_KAPPA
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import TWO_PI, von_mises_density, wrap
 
 _KAPPAS = np.geomspace(0.4, 5000, 10)
 _SHARES = np.array([0.02, 0.08, 0.25, 0.6, 0.97])

@@ -7,8 +7,8 @@ the likelihood of a probability bends most sharply, yet lets a fit land exactly 
 
 import math
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.kernel import kernel
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
 
 LOW, HIGH, LOGARITHMIC = range(3)
 _MARGIN = 0.02

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.fitting.box import HIGH, LOW, coordinate, value_at
 from wmtui.engine.fitting.likelihood import Sample, inner_kernel, log_likelihood, step_kernel
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models.model import Shape
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
 
 _DIFFERENCE = 2e-4
 _WIDEST_STEP = 1.0

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.fitting.flags import TOO_FEW_TRIALS
 from wmtui.engine.fitting.grid import GRID, POINTS, convolve, histogram
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.models.model import Model
+from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.trials import CircularTrials, Subject
 from wmtui.engine.work import Progress, Work
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import TWO_PI
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting import flags as flag_bits
 from wmtui.engine.fitting import guessing
 from wmtui.engine.fitting.box import HIGH, LOW
 from wmtui.engine.fitting.maxima import Maxima, Problem, find_maxima, has_rival
+from wmtui.engine.fitting.mixture import Flag, fit_cells
 from wmtui.engine.fitting.precision import imprecise_in_mixtures, imprecise_parameters
 from wmtui.engine.fitting.sharing import best_shared, with_shared
-from wmtui.engine.mixture import Flag, fit_cells
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.registry import get_model
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI
 
 # A standard error beyond these leaves a parameter free to take almost any value.
 _VAGUE_LOGARITHM = 5.0

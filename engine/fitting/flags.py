@@ -3,7 +3,7 @@
 The lowest bits are those of `engine.mixture.Flag`. Each parameter has four more of its own.
 """
 
-from wmtui.engine.mixture import Flag, flag_names
+from wmtui.engine.fitting.mixture import Flag, flag_names
 from wmtui.engine.models.model import Model
 
 LEAST_TRIALS = 10

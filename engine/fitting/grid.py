@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import TWO_PI
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import TWO_PI
 
 POINTS = 720
 GRID = np.arange(POINTS) * TWO_PI / POINTS

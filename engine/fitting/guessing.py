@@ -8,8 +8,8 @@ The functions take one fit or arrays of many.
 
 from typing import Any
 
-from wmtui.engine.mixture.fit import NEAR_GUESSING
-from wmtui.engine.mixture.search import CLOSE
+from wmtui.engine.fitting.mixture.fit import NEAR_GUESSING
+from wmtui.engine.fitting.mixture.search import CLOSE
 from wmtui.engine.models.model import Model
 
 LARGEST_BIAS = 15.0

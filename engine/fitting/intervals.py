@@ -10,14 +10,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.fitting.box import HIGH, LOW, coordinate, value_at
 from wmtui.engine.fitting.climb import climb_alone
 from wmtui.engine.fitting.likelihood import Sample, pointer_to
 from wmtui.engine.fitting.maxima import Problem, find_maxima, maxima_above
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models.model import Shape
 from wmtui.engine.models.parameters import Derived
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
 
 DROP = 1.920729410347062
 """Half the 95th percentile of χ² with one degree of freedom."""

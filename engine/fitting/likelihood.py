@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numba import types
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models.model import Model, Shape
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.kernel import kernel
 
 LEAST_DENSITY = 1e-300
 

@@ -7,15 +7,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.fitting.bias import cusps_near, likely_biases
 from wmtui.engine.fitting.box import HIGH, LOGARITHMIC, LOW
 from wmtui.engine.fitting.climb import climb_alone
 from wmtui.engine.fitting.likelihood import Sample, log_likelihood, pointer_to, sample_of
+from wmtui.engine.fitting.mixture.search import CLOSE
 from wmtui.engine.fitting.search import search
 from wmtui.engine.fitting.space import Space, space_of
-from wmtui.engine.mixture.search import CLOSE
 from wmtui.engine.models.model import Model
+from wmtui.engine.numerics.arrays import Floats, Ints
 
 _BIASES_WITHIN_LIMITS = 11
 _VALLEY_DEPTH = 1e-3

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import TWO_PI, wrap
 from wmtui.engine.fitting.distributions import cells_of
 from wmtui.engine.fitting.grid import GRID, POINTS, convolve, histogram
-from wmtui.engine.statistics import Interval, t_interval
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI, wrap
+from wmtui.engine.numerics.statistics import Interval, t_interval
 from wmtui.engine.trials import CircularTrials, Subject
 from wmtui.engine.work import Progress, Work
 

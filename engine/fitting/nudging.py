@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.fitting.box import HIGH, LOW
 from wmtui.engine.fitting.distributions import Cell
 from wmtui.engine.fitting.maxima import Problem
 from wmtui.engine.models.model import Model
+from wmtui.engine.numerics.arrays import Floats
 
 _LOG_STEP = 1.05
 _STEPS_ACROSS_PLAUSIBLE = 50

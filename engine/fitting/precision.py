@@ -7,13 +7,13 @@ the profile at two values, which is much quicker than finding the interval's end
 
 import numpy as np
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.fitting.box import HIGH, LOGARITHMIC, LOW
 from wmtui.engine.fitting.intervals import DROP
 from wmtui.engine.fitting.maxima import Problem
-from wmtui.engine.mixture.scan import profile_drops
+from wmtui.engine.fitting.mixture.scan import profile_drops
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.registry import get_model
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 
 PROBABILITY_REACH = 0.25
 """In place of half the span, for a probability: swaps vary too little for any cell to pass."""

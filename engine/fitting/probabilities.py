@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import TWO_PI
 from wmtui.engine.fitting.flags import TOO_FEW_TRIALS
 from wmtui.engine.fitting.table import Fits, groups_for
 from wmtui.engine.models.model import Model
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI
 from wmtui.engine.trials import CELL, SUBJECT, CircularTrials
 from wmtui.engine.work import Progress, Work
 

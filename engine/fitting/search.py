@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import TWO_PI
 from wmtui.engine.fitting.box import HIGH, LOGARITHMIC, LOW, coordinate, value_at
 from wmtui.engine.fitting.climb import climb, solve
 from wmtui.engine.fitting.likelihood import Sample, inner_kernel, log_likelihood, step_kernel
-from wmtui.engine.kernel import kernel
-from wmtui.engine.mixture.search import CLOSE, NARROW_KAPPA
+from wmtui.engine.fitting.mixture.search import CLOSE, NARROW_KAPPA
 from wmtui.engine.models.model import Shape
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import TWO_PI
+from wmtui.engine.numerics.kernel import kernel
 
 _WORTH_CLIMBING = 12.0
 _HILL_DEPTH_A_TRIAL = 0.15

@@ -10,10 +10,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.fitting.box import HIGH, LOW, coordinate, value_at
 from wmtui.engine.fitting.intervals import DROP
 from wmtui.engine.fitting.maxima import Problem, find_maxima
+from wmtui.engine.numerics.arrays import Floats
 
 _DIFFERENCE = 1e-5
 _FIRST_STRIDE = 0.2

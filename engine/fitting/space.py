@@ -9,10 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Bools, Floats
 from wmtui.engine.fitting.box import HIGH, LOW
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Parameter
+from wmtui.engine.numerics.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)

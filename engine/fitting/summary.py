@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import unwrapped
 from wmtui.engine.fitting.distributions import MeanDistributions, mean_distributions
 from wmtui.engine.fitting.probabilities import trial_probabilities
 from wmtui.engine.fitting.table import Fits, fit_trials
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.statistics import quotient, t_quantile
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import unwrapped
+from wmtui.engine.numerics.statistics import quotient, t_quantile
 from wmtui.engine.trials import CircularTrials, Groups
 from wmtui.engine.work import Progress, Runner, Work, finish, nested
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting import flags as flag_bits
 from wmtui.engine.fitting.fit import (
@@ -27,6 +26,7 @@ from wmtui.engine.fitting.sharing import joint_intervals
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES
 from wmtui.engine.models.registry import ModelChoice
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.trials import CELL, SUBJECT, CircularTrials, Groups, Subject
 from wmtui.engine.work import Progress, Runner, Work
 

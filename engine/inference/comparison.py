@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.distributions import MeanDistributions, mean_distributions
 from wmtui.engine.fitting.fit import aic, bic
@@ -18,7 +17,8 @@ from wmtui.engine.fitting.non_targets import NonTargetErrors, has_non_targets, n
 from wmtui.engine.fitting.table import Fits, checked_conditions, fit_trials, groups_for, trials_in
 from wmtui.engine.inference.cross_validation import assign_folds, cross_validate
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.statistics import t_interval
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.statistics import t_interval
 from wmtui.engine.trials import SUBJECT, CircularTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work, nested
 

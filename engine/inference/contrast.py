@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.fitting.table import Fits
@@ -22,11 +21,12 @@ from wmtui.engine.inference.significance import (
     welch_f,
     welch_t,
 )
-from wmtui.engine.inference.stated import quantity_of
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.statistics import standard_deviation, t_interval
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import standard_deviation, t_interval
+from wmtui.engine.simulation.stated import quantity_of
 from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.fitting.fit import solve_together
 from wmtui.engine.fitting.maxima import Problem
 from wmtui.engine.fitting.table import CHUNK, Batch, batches_of, groups_for
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.seeds import generator
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.trials import CELL, CircularTrials
 from wmtui.engine.work import Progress, Runner, Work
 

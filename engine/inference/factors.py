@@ -7,8 +7,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Bools, Floats, Ints
-from wmtui.engine.circular import circular_mean, nearest_turn, unwrapped
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.table import Fits, fit_trials, trials_in
 from wmtui.engine.inference.conditions import (
@@ -21,7 +19,9 @@ from wmtui.engine.inference.conditions import (
 )
 from wmtui.engine.models.parameters import DEGREES
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.statistics import mean
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.circular import circular_mean, nearest_turn, unwrapped
+from wmtui.engine.numerics.statistics import mean
 from wmtui.engine.trials import SUBJECT, CircularTrials, Groups, Subject
 from wmtui.engine.trials.levels import level_named
 from wmtui.engine.work import Runner, Work

@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import unwrapped
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.table import fit_trials, trials_in
 from wmtui.engine.inference.conditions import pooled_conditions
 from wmtui.engine.inference.contrast import Effect
 from wmtui.engine.inference.factors import Factor, mean_over_cells
-from wmtui.engine.inference.population import (
+from wmtui.engine.inference.significance import moments
+from wmtui.engine.models.registry import ModelChoice
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import unwrapped
+from wmtui.engine.numerics.seeds import replicate_seeds
+from wmtui.engine.numerics.statistics import mean_of_defined
+from wmtui.engine.simulation.population import (
     Change,
     Population,
     Wish,
@@ -23,11 +27,7 @@ from wmtui.engine.inference.population import (
     measure,
     with_usual_spread,
 )
-from wmtui.engine.inference.schedules import CHUNK_SECONDS, Schedule
-from wmtui.engine.inference.significance import moments
-from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.seeds import replicate_seeds
-from wmtui.engine.statistics import mean_of_defined
+from wmtui.engine.simulation.schedules import CHUNK_SECONDS, Schedule
 from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
 from wmtui.engine.work import Progress, Runner, Work, chunks, nested
 

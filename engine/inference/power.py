@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wmtui.engine.arrays import Floats, Ints
 from wmtui.engine.errors import InputError
 from wmtui.engine.inference.factors import mean_over_cells
 from wmtui.engine.inference.pilot import SHARE_OF_WORK, Pilot, assumptions_from
-from wmtui.engine.inference.population import Change, Population, Wish, measure
-from wmtui.engine.inference.schedules import CHUNK_SECONDS, Schedule
 from wmtui.engine.inference.significance import paired_t, welch_t, wilson_interval
-from wmtui.engine.seeds import replicate_seeds, uniform_rows
-from wmtui.engine.statistics import quotient
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.seeds import replicate_seeds, uniform_rows
+from wmtui.engine.numerics.statistics import quotient
+from wmtui.engine.simulation.population import Change, Population, Wish, measure
+from wmtui.engine.simulation.schedules import CHUNK_SECONDS, Schedule
 from wmtui.engine.work import Progress, Runner, Work
 
 _CURVE_POINTS = 60

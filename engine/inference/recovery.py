@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Bools, Floats, Ints
-from wmtui.engine.circular import nearest_turn
 from wmtui.engine.fitting.fit import aic, bic, usable
 from wmtui.engine.fitting.table import Solutions
 from wmtui.engine.inference.comparison import winners
-from wmtui.engine.inference.schedules import CHUNK_SECONDS, Responses, Template, respond
-from wmtui.engine.inference.stated import SWAP_MEASURES, with_value, without_swaps
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.seeds import generator
-from wmtui.engine.statistics import deviations, pearson
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.circular import nearest_turn
+from wmtui.engine.numerics.seeds import generator
+from wmtui.engine.numerics.statistics import deviations, pearson
+from wmtui.engine.simulation.schedules import CHUNK_SECONDS, Responses, Template, respond
+from wmtui.engine.simulation.stated import SWAP_MEASURES, with_value, without_swaps
 from wmtui.engine.work import Progress, Runner, Work, chunks
 
 CRITERIA = ("aic", "bic")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.statistics import (
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import (
     Values,
     deviations,
     mean_of_defined,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats
-from wmtui.engine.circular import TWO_PI, i0e
-from wmtui.engine.kernel import kernel
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import TWO_PI, i0e
+from wmtui.engine.numerics.kernel import kernel
 
 # Keeps products clear of subnormal numbers, which some processors handle very slowly.
 _LEAST_EXPONENT = -500.0

@@ -14,10 +14,10 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import sd_to_kappa, wrap
 from wmtui.engine.errors import InputError
 from wmtui.engine.models.parameters import BIAS, DEGREES, SWAP_RATE, Derived, Parameter, Quantity
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import sd_to_kappa, wrap
 
 Shape = Callable[[Floats, float, Floats, Floats, Floats], None]
 """A kernel `(values, set_size, versines, table, out)` that writes the density to `out`.

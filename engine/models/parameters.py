@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from wmtui.engine.circular import kappa_to_sd
-from wmtui.engine.mixture.scan import FLATTEST_PEAK
+from wmtui.engine.fitting.mixture.scan import FLATTEST_PEAK
+from wmtui.engine.numerics.circular import kappa_to_sd
 
 Role = Literal["shape", "capacity", "concentration", "bias", "swap_share", "swap_rate"]
 DEGREES = "°"

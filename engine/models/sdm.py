@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import TWO_PI
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Parameter, kappa
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI
+from wmtui.engine.numerics.kernel import kernel
 
 
 def _crowded_angles(count: int) -> Floats:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from wmtui.engine import fastmath
-from wmtui.engine.arrays import Floats
-from wmtui.engine.kernel import kernel
+from wmtui.engine.numerics import fastmath
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
 
 LARGEST_D_PRIME = 30.0
 LARGEST_RANGE = 2.0

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models import mixture
 from wmtui.engine.models.components import add_von_mises, draw_or_guess, set_uniform
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import capacity, kappa, sd
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.kernel import kernel
 
 
 @kernel

@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import kappa_to_sd, sd_to_kappa
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models import slots
 from wmtui.engine.models.components import add_von_mises, set_uniform
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import capacity, kappa, sd
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import kappa_to_sd, sd_to_kappa
+from wmtui.engine.numerics.kernel import kernel
 
 
 @kernel

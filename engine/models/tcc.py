@@ -9,9 +9,6 @@ from functools import partial
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import TWO_PI
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES, Parameter
 from wmtui.engine.models.similarity import (
@@ -21,6 +18,9 @@ from wmtui.engine.models.similarity import (
     exponential,
     option_table,
 )
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI
+from wmtui.engine.numerics.kernel import kernel
 
 _D_PRIME = Parameter(
     "d_prime",

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
-from wmtui.engine.circular import precision_to_kappa
-from wmtui.engine.kernel import kernel
 from wmtui.engine.models.components import add_von_mises, set_uniform
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Parameter
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import precision_to_kappa
+from wmtui.engine.numerics.kernel import kernel
 
 _NODES = 32
 _FIRST_NODE = -2.8

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.summaries.survey import CHANCE_LEVEL, FEWEST_TESTED, THIN_CELL, Kind, Survey
 from wmtui.engine.trials import CircularTrials, Subject
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from wmtui.engine.arrays import Floats
-from wmtui.engine.statistics import quotient
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import quotient
 from wmtui.engine.summaries.survey import CHANCE_LEVEL, FEWEST_TESTED, THIN_CELL, Kind, Survey
 from wmtui.engine.trials import LocationTrials, Subject
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials import Subject
 
 THIN_CELL = 30

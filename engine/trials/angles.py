@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials.base import Trials
 
 

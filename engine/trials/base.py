@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.trials.groups import SUBJECT, Groups, Subject
 from wmtui.engine.trials.labels import BLANK, stacked
 

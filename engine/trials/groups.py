@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wmtui.engine.arrays import Ints
+from wmtui.engine.numerics.arrays import Ints
 
 SUBJECT = ("study", "subject")
 CELL = (*SUBJECT, "set_size")

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Bools, Floats, Ints
 from wmtui.engine.errors import InputError
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.trials.base import Trials
 from wmtui.engine.trials.groups import SUBJECT
 from wmtui.engine.trials.labels import stacked

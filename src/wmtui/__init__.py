@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from wmtui.engine.inference.contrast import Contrast
     from wmtui.engine.inference.power import Power
     from wmtui.engine.inference.recovery import Recovery
-    from wmtui.engine.inference.simulation import Simulation
+    from wmtui.engine.simulation.experiments import Simulation
     from wmtui.engine.summaries import Summaries
     from wmtui.tui.api import Function, Results, fetch, load
 
@@ -55,4 +55,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *importlib.import_module("wmtui.tui.analyses").REGISTRY]
+    return [*__all__, *importlib.import_module("wmtui.tui.analyses").SUMMARIES]

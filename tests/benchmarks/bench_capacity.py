@@ -8,8 +8,8 @@ from tests.benchmarks.measure import Row, best_of, command
 from wmtui.datasets.load import load
 from wmtui.engine.capacity.analysis import CapacitySettings, analyse_capacity
 from wmtui.engine.work import Runner, finish
-from wmtui.tui.analyses.declaration import Outcome
-from wmtui.tui.reports.capacity.pages import subject_page
+from wmtui.tui.analyses.capacity.pages import subject_page
+from wmtui.tui.running.declaration import Outcome
 
 
 def numpy_draws():

@@ -15,7 +15,7 @@ import pandas as pd
 import wmtui
 from tests.benchmarks.measure import Row, command, table_line
 from tests.driving import explorer
-from wmtui.tui.analyses import REGISTRY
+from wmtui.tui.analyses import SUMMARIES, analysis_named
 
 PUBLISHED = {"circular": "bays2018", "location": "robbins2014"}
 OPTIONS = {"montecarlo": {"repetitions": 1000}}
@@ -132,8 +132,8 @@ def rows():
     with tempfile.TemporaryDirectory() as folder:
         data = {kind: sources(folder, kind) for kind in PUBLISHED}
         yield table_line("Command / cached / API", *SIZES, "First use, on a demo", heading=True)
-        for name, entry in REGISTRY.items():
-            kind = entry.load().kind or "circular"
+        for name in SUMMARIES:
+            kind = analysis_named(name).kind or "circular"
             demo = "demo-slots" if kind == "circular" else "demo-clear-clusters"
             compiled = first_use(name, demo)
             getattr(wmtui, name)(demo, **OPTIONS.get(name, {}))

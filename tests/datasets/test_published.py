@@ -9,7 +9,7 @@ from wmtui.datasets.index import available
 from wmtui.datasets.load import load
 from wmtui.datasets.published.catalog import members
 from wmtui.datasets.published.fetch import fetch
-from wmtui.engine.circular import wrap
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.work import finish
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wmtui.engine.seeds import generator, stream_seed
+from wmtui.engine.numerics.seeds import generator, stream_seed
 from wmtui.engine.work import Progress, Runner, chunks, finish, nested
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import wmtui
 from tests.driving import explorer
-from wmtui.tui.reports.data.check import overview
+from wmtui.tui.analyses.check.report import overview
 
 FILES = Path(__file__).with_name("files")
 RESULTS = json.loads((FILES / "results.json").read_text())

@@ -16,8 +16,8 @@ import pandas as pd
 
 import wmtui
 from wmtui.datasets import library
-from wmtui.tui.app import Explorer
-from wmtui.tui.running.session import Launch
+from wmtui.tui.explorer.app import Explorer
+from wmtui.tui.explorer.session import Launch
 
 FOLDER = Path(__file__).absolute().with_name("files")
 # Each data set's options, and its analysis with the table to keep and the settings.

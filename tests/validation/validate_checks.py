@@ -8,7 +8,7 @@ import pytest
 from tests.datasets.checks.files import experiment, outcome_of_miscoding, stored
 from tests.experiments import colours, errors_only, opened
 from wmtui.engine.errors import InputError
-from wmtui.engine.seeds import generator
+from wmtui.engine.numerics.seeds import generator
 
 
 def opens(frame, options=""):

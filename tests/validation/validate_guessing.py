@@ -9,7 +9,7 @@ from wmtui.engine.capacity.estimates import estimate_capacities
 from wmtui.engine.capacity.reliability import ReliabilitySettings, bootstrap_reliability
 from wmtui.engine.fitting.fit import fit_model
 from wmtui.engine.models.registry import get_model
-from wmtui.engine.statistics import pearson_of_defined
+from wmtui.engine.numerics.statistics import pearson_of_defined
 from wmtui.engine.work import Runner, finish
 
 MODELS = [

@@ -12,7 +12,7 @@ from wmtui.engine.fitting.maxima import Problem
 from wmtui.engine.fitting.sharing import joint_intervals
 from wmtui.engine.models.registry import NAMES, get_model
 from wmtui.engine.models.similarity import Similarity
-from wmtui.engine.seeds import generator
+from wmtui.engine.numerics.seeds import generator
 
 every_model = pytest.mark.parametrize("name", NAMES)
 WITH_ADDITIONS = ("mixture", "slots", "sampling", "sdm", "tcc")

@@ -1,12 +1,35 @@
-"""The registry of analyses, in the order of the help and the explorer's views."""
+"""The registry of analyses, in the order of the help and the explorer's views.
 
-from wmtui.tui.analyses import capacity, contexts, data, models, planning
-from wmtui.tui.analyses.declaration import Entry
+It holds all that `wmtui --help` needs, so that help loads no numerics.
+"""
 
-_AREAS = (data, capacity, models, planning, contexts)
-_REPORT = Entry("report", "Write the whole analysis as one document.", f"{__name__}.report")
-REGISTRY = {
-    entry.name: entry
-    for entries in (*(area.ENTRIES for area in _AREAS), [_REPORT])
-    for entry in entries
+import importlib
+from typing import Any
+
+from wmtui.tui.running.declaration import Analysis
+
+SUMMARIES = {
+    "check": "List problems in the data, with model-free summaries.",
+    "capacity": "Estimate capacity in two ways, and test whether the estimates agree.",
+    "montecarlo": "Simulate the capacity test under a true slots or hybrid model.",
+    "reliability": "Bootstrap the capacity estimates' reliability and intervals.",
+    "hierarchical": "Fit a Bayesian hierarchical model of the two capacities.",
+    "fit": "Fit a response model to every subject.",
+    "compare": "Rank the response models by AIC, BIC or cross-validation.",
+    "contrast": "Test a parameter across conditions or groups.",
+    "power": "Find the subjects and trials that an effect needs.",
+    "recover": "Check that a design recovers parameters and models.",
+    "simulate": "Simulate trials from a model, as a tidy file.",
+    "contexts": "Cluster studied locations online, and compare recall and prediction with "
+    "behaviour.",
+    "sweep": "Fit the context model to recall over a grid of α, ρ and σ.",
+    "budget": "Fit the context model with 1 to 1,000 particles.",
+    "learning": "Learn ρ, α and the clusters' scale trial by trial.",
+    "report": "Write the whole analysis as one document.",
 }
+
+
+def analysis_named(name: str) -> Analysis[Any, Any]:
+    """The analysis `name` is `ANALYSIS` in `name/analysis.py`."""
+    analysis: Analysis[Any, Any] = importlib.import_module(f"{__name__}.{name}.analysis").ANALYSIS
+    return analysis

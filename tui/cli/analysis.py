@@ -12,13 +12,13 @@ from wmtui.datasets.load import load
 from wmtui.datasets.options import FileOptions
 from wmtui.engine.errors import InputError
 from wmtui.engine.settings import AnalysisSettings, setting
-from wmtui.tui.analyses.declaration import Analysis
 from wmtui.tui.cli.notes import note
 from wmtui.tui.cli.options import FILE_HEADING, Selection, with_settings
 from wmtui.tui.cli.progress import finish_with_progress, progress_bar
+from wmtui.tui.document.report import Report
 from wmtui.tui.output.export import check_destination, export
 from wmtui.tui.output.formats import Destination
-from wmtui.tui.reports.document import Report
+from wmtui.tui.running.declaration import Analysis
 from wmtui.tui.running.request import Request
 from wmtui.tui.running.workers import workers
 from wmtui.tui.text import locale_is_utf8

@@ -32,8 +32,8 @@ def explore(
 ) -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError(_NO_TERMINAL)
-    from wmtui.tui.app import Explorer
-    from wmtui.tui.running.session import Launch
+    from wmtui.tui.explorer.app import Explorer
+    from wmtui.tui.explorer.session import Launch
 
     launch = Launch(tuple(data or ()), files, selection.exclude, selection.jobs)
     app = Explorer(launch, ascii_only=ascii_only or not locale_is_utf8(), light=light)

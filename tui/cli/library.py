@@ -12,8 +12,8 @@ from wmtui.engine.errors import InputError
 from wmtui.tui.cli.notes import note
 from wmtui.tui.cli.options import FILE_HEADING, Command, with_settings
 from wmtui.tui.cli.progress import finish_with_progress, progress_bar
+from wmtui.tui.document.wording import listing
 from wmtui.tui.output.formats import Destination
-from wmtui.tui.reports.wording import listing
 
 datasets_app = typer.Typer()
 
@@ -33,7 +33,7 @@ def list_command(*, destination: Annotated[Destination, "Output"]) -> None:
 
 def _print_list(destination: Destination) -> None:
     from wmtui.tui.cli.analysis import emit
-    from wmtui.tui.reports.data.listings import listings_report
+    from wmtui.tui.document.listings import listings_report
 
     emit(listings_report(available()), destination)
 
@@ -83,8 +83,8 @@ def import_command(
     from wmtui.datasets.load import require_paths
     from wmtui.datasets.opening import open_files
     from wmtui.datasets.saved_mappings import with_mapping
-    from wmtui.tui.reports.data.check import overview
-    from wmtui.tui.reports.data_notes import data_notes
+    from wmtui.tui.analyses.check.report import overview
+    from wmtui.tui.document.data_notes import data_notes
 
     options = with_mapping(files)
     try:

@@ -12,7 +12,7 @@ import typer
 
 import wmtui
 from wmtui.engine.errors import InputError
-from wmtui.tui.analyses import REGISTRY
+from wmtui.tui.analyses import SUMMARIES, analysis_named
 from wmtui.tui.cli.notes import note
 from wmtui.tui.cli.options import Command
 
@@ -24,7 +24,7 @@ _SUMMARIES = {
     "explore": "Open the explorer. This is the default.",
     "datasets": "List, fetch or remove data sets.",
     "import": "Keep your own files in the library under a name.",
-    **{name: entry.summary for name, entry in REGISTRY.items()},
+    **SUMMARIES,
 }
 
 
@@ -107,7 +107,7 @@ def _command(name: str) -> Callable[..., None]:
         return import_command
     from wmtui.tui.cli.analysis import command_for
 
-    return command_for(REGISTRY[name].load())
+    return command_for(analysis_named(name))
 
 
 def _refuse(message: str) -> int:

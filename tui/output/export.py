@@ -11,12 +11,12 @@ from wmtui.datasets.atomic import atomic_path
 from wmtui.engine.errors import InputError
 from wmtui.engine.home import data_folder
 from wmtui.engine.work import Progress, Work
+from wmtui.tui.document.report import Column, Report, Section
+from wmtui.tui.document.wording import listing
 from wmtui.tui.output.figure_folder import FigureFolder
 from wmtui.tui.output.formats import OTHER_SUFFIXES, SUFFIXES, Destination
 from wmtui.tui.output.machine import chosen_table, csv_text, json_text
 from wmtui.tui.plots.figures import Figure
-from wmtui.tui.reports.document import Column, Report, Section
-from wmtui.tui.reports.wording import listing
 from wmtui.tui.text import to_ascii
 
 

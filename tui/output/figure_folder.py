@@ -10,8 +10,8 @@ from pathlib import Path
 from wmtui.datasets.atomic import atomic_path
 from wmtui.engine.errors import InputError
 from wmtui.engine.home import cache_folder, private_folder
+from wmtui.tui.document.wording import listing
 from wmtui.tui.output.formats import IMAGE_FORMATS
-from wmtui.tui.reports.wording import listing
 
 _FIGURE_NAME = re.compile(rf"[0-9]{{2,}}-[a-z0-9-]+\.({'|'.join(IMAGE_FORMATS)})")
 

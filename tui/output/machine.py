@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from wmtui.engine.errors import InputError
-from wmtui.tui.reports.document import Report, Table
+from wmtui.tui.document.report import Report, Table
 from wmtui.tui.text import printable
 
 _FORMULA = re.compile(r"\s*[=+\-@]")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote
 
+from wmtui.tui.document.report import Report, Section, Table
 from wmtui.tui.output.plain import WIDTH
 from wmtui.tui.output.provenance import command_lines, provenance_lines
 from wmtui.tui.output.tables import text_columns
 from wmtui.tui.plots.figures import Figure
 from wmtui.tui.plots.terminal import draw_plain
-from wmtui.tui.reports.document import Report, Section, Table
 from wmtui.tui.text import printable
 
 # Only what Markdown would act on, so that `K_Pm` and `p < 0.05` stay readable.

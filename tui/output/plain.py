@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 
+from wmtui.tui.document.report import Report, Section
 from wmtui.tui.output.provenance import command_lines, provenance_lines
 from wmtui.tui.output.tables import table_lines, wrap
 from wmtui.tui.plots.figures import Chart, Figure
 from wmtui.tui.plots.look import Look
 from wmtui.tui.plots.terminal import draw_grid
-from wmtui.tui.reports.document import Report, Section
 from wmtui.tui.text import shown
 
 WIDTH = 100

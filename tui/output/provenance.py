@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from wmtui.tui.reports.document import Report
+from wmtui.tui.document.report import Report
 from wmtui.tui.text import printable
 
 

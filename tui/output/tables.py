@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from rich.cells import cell_len, chop_cells
 
-from wmtui.tui.reports.document import Table
-from wmtui.tui.reports.wording import UNDEFINED, number
+from wmtui.tui.document.report import Table
+from wmtui.tui.document.wording import UNDEFINED, number
 from wmtui.tui.text import shown
 
 GAP = "  "

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.segment import Segment
 
-from wmtui.engine.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.tui.plots.palette import DEFAULT, Color, Palette, style
 
 Row = list[Segment]

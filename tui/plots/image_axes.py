@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.tui.plots import captions, shading
 from wmtui.tui.plots.arena import extent_of
 from wmtui.tui.plots.figures import (

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials import Subject
 from wmtui.tui.plots import strokes
 from wmtui.tui.plots.canvas import Canvas, codes

@@ -4,7 +4,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.tui.plots import captions, shading
 from wmtui.tui.plots.canvas import Canvas, Row
 from wmtui.tui.plots.drawing import Drawing

@@ -7,7 +7,7 @@ import numpy as np
 from rich.color import Color as RichColor
 from rich.style import Style
 
-from wmtui.engine.arrays import Ints
+from wmtui.engine.numerics.arrays import Ints
 from wmtui.tui.plots.figures import Ink
 from wmtui.tui.plots.look import Look
 

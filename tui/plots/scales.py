@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.tui.plots.figures import Axis, Band, Bars, Layer, Line, Points, Rule, Segments
 
 Tick = tuple[float, str]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.segment import Segment
 
-from wmtui.engine.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.tui.plots.canvas import Canvas, Row, codes
 from wmtui.tui.plots.palette import DEFAULT, Palette, blend, style
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.tui.plots.canvas import DOTS_ACROSS, DOTS_DOWN
 
 _MOST_DOTS = 500_000

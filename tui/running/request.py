@@ -11,11 +11,11 @@ import wmtui
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.work import Progress, Runner, Work, finish
-from wmtui.tui.analyses.declaration import Analysis, Outcome, R, S
-from wmtui.tui.reports.data.problems import problem_notes
-from wmtui.tui.reports.data_notes import data_methods, data_notes
-from wmtui.tui.reports.document import Report
+from wmtui.tui.document.data_notes import data_methods, data_notes
+from wmtui.tui.document.problems import problem_notes
+from wmtui.tui.document.report import Report
 from wmtui.tui.running import cache
+from wmtui.tui.running.declaration import Analysis, Outcome, R, S
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
 from wmtui.engine.trials import SUBJECT, Subject
+from wmtui.tui.document.report import Section, Table
+from wmtui.tui.document.wording import count
 from wmtui.tui.output.tables import GAP, leading_columns, pad, text_columns, wrap
 from wmtui.tui.plots.terminal import Drawing, draw_grid
-from wmtui.tui.reports.document import Section, Table
-from wmtui.tui.reports.wording import count
 from wmtui.tui.theme import styles_of
 from wmtui.tui.widgets.figure import look_of
 from wmtui.tui.widgets.lines import Lines, Row, Target, cropped, is_ascii

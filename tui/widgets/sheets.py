@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from wmtui.tui.document.report import Section, Table
 from wmtui.tui.plots.figures import Chart, Figure
-from wmtui.tui.reports.document import Section, Table
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 19, 9
 _FIGURE_WIDTH, _CHART_HEIGHT, _SQUARE_HEIGHT = 38, 12, 17

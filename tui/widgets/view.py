@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from wmtui.datasets.dataset import Dataset
     from wmtui.engine.settings import AnalysisSettings
     from wmtui.engine.trials import Subject
-    from wmtui.tui.analyses.declaration import Outcome
+    from wmtui.tui.running.declaration import Outcome
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.capacity.hierarchical.model import POPULATION, Priors, Records
 from wmtui.engine.capacity.hierarchical.population import (
     choose_held,
@@ -20,8 +19,9 @@ from wmtui.engine.capacity.hierarchical.precision import (
     update_subjects,
     update_tau,
 )
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State, new_state
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, new_state
 
 
 class Chain(NamedTuple):

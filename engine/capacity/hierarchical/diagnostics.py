@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from wmtui.engine.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats
 
 
 class Diagnostics(NamedTuple):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wmtui.engine.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats, Ints
 
 Record = Any
 """One element of a structured array, whose fields a kernel reads and writes as attributes."""

@@ -2,8 +2,8 @@
 
 import math
 
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State, normal, uniform
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, normal, uniform
 
 # The normal's tail beyond this many SDs is under 1e-16, which is lost to rounding beside 1.
 _FAR = 8.3

@@ -10,8 +10,8 @@ import math
 
 from wmtui.engine.capacity.hierarchical.model import Priors, Record, Records
 from wmtui.engine.capacity.hierarchical.moves import accepts, jump, log_gamma_prior, log_normal_cdf
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State, gamma, normal
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, gamma, normal
 
 
 @kernel

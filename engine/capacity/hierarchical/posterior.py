@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.arrays import Floats
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
 from wmtui.engine.capacity.hierarchical.chain import Chain, Stretch, advance, scattered_start
 from wmtui.engine.capacity.hierarchical.diagnostics import (
@@ -17,7 +16,8 @@ from wmtui.engine.capacity.hierarchical.diagnostics import (
 )
 from wmtui.engine.capacity.hierarchical.model import PARAMETERS, observations, reported
 from wmtui.engine.errors import InputError
-from wmtui.engine.seeds import generator
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.settings import AnalysisSettings, setting
 from wmtui.engine.trials import SUBJECT, CircularTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work, chunks, nested

@@ -12,8 +12,8 @@ from wmtui.engine.capacity.hierarchical.moves import (
     positive_normal,
 )
 from wmtui.engine.capacity.hierarchical.population import pm_variance
-from wmtui.engine.kernel import kernel
-from wmtui.engine.random import State, gamma, normal, uniform
+from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.random import State, gamma, normal, uniform
 
 
 @kernel

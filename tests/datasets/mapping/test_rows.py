@@ -3,7 +3,7 @@ import pytest
 
 from tests.experiments import assert_holds, colours, opened, refusal, subjects
 from wmtui.datasets.names import candidates
-from wmtui.engine.inference.simulation import simulated_name
+from wmtui.engine.simulation.experiments import simulated_name
 
 FRAME = colours().assign(
     phase=np.resize(["practice", "test", "test"], 240), delay=np.resize([0.5, 1.0], 240)

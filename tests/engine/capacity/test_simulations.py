@@ -26,7 +26,7 @@ from wmtui.engine.capacity.reliability import (
 )
 from wmtui.engine.capacity.simulation import Population, Simulator, draw_subject
 from wmtui.engine.errors import InputError
-from wmtui.engine.random import new_state
+from wmtui.engine.numerics.random import new_state
 from wmtui.engine.work import Runner, finish
 
 pytestmark = pytest.mark.filterwarnings("error")

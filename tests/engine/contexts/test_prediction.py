@@ -11,7 +11,7 @@ from wmtui.engine.contexts.filter import Filter, Observer
 from wmtui.engine.contexts.future import draw_points, mixture_density
 from wmtui.engine.contexts.model import MovePrior, fixed_moves, published_prior
 from wmtui.engine.contexts.prediction import by_horizon, single_trial_correlation
-from wmtui.engine.random import new_state
+from wmtui.engine.numerics.random import new_state
 
 POINTS = np.array([[0.5, 0.1], [0.6, 0.25], [0.45, 0.0], [-0.5, -0.4]])
 BLOCKS = (0, 0, 0, 1)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from tests.engine.models import plain
-from wmtui.engine.circular import wrap
 from wmtui.engine.fitting.fit import solve
 from wmtui.engine.fitting.maxima import Problem
 from wmtui.engine.models.model import random_non_targets
+from wmtui.engine.numerics.circular import wrap
 
 WITH_GUESSES = ("mixture", "swap", "slots", "slots-plateau", "slots-averaging", "sampling")
 

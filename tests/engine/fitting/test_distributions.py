@@ -5,12 +5,12 @@ import pytest
 
 from tests.engine.fitting.experiments import simulated_trials
 from tests.engine.models import plain
-from wmtui.engine.circular import wrap
 from wmtui.engine.fitting.distributions import Cell, error_density, mean_distributions
 from wmtui.engine.fitting.grid import GRID
 from wmtui.engine.fitting.non_targets import non_target_errors
 from wmtui.engine.fitting.table import fit_trials
 from wmtui.engine.models.registry import ModelChoice, get_model
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.work import finish
 
 

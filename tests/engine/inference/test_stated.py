@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.inference.stated import parse, shifted, stated_values, value_of, with_value
 from wmtui.engine.models.registry import NAMES, get_model
+from wmtui.engine.simulation.stated import parse, shifted, stated_values, value_of, with_value
 
 KNOWN = ("sd", "p_target")
 pytestmark = pytest.mark.filterwarnings("error")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import i0e, i1e
 
-from wmtui.engine.mixture import fit_cells, flag_names
+from wmtui.engine.fitting.mixture import fit_cells, flag_names
 
 GRID = np.linspace(math.log(0.01), math.log(1e4), 1400)
 

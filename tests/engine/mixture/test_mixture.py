@@ -7,7 +7,7 @@ from scipy import integrate, io, stats
 
 from tests.engine.mixture.dense_search import dense_fit, differences
 from wmtui.engine.errors import InputError
-from wmtui.engine.mixture import (
+from wmtui.engine.fitting.mixture import (
     MixtureFits,
     fit_cells,
     flag_names,

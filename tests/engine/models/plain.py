@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import integrate, optimize, special, stats
 
-from wmtui.engine.circular import wrap
 from wmtui.engine.models.model import random_non_targets
+from wmtui.engine.numerics.circular import wrap
 
 UNIFORM = 1 / (2 * np.pi)
 

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.engine.models import plain
-from wmtui.engine.circular import wrap
 from wmtui.engine.errors import InputError
 from wmtui.engine.models.model import random_non_targets
 from wmtui.engine.models.registry import NAMES, ModelChoice, get_model
 from wmtui.engine.models.similarity import Similarity
+from wmtui.engine.numerics.circular import wrap
 
 every_model = pytest.mark.parametrize("name", NAMES)
 CIRCLE = (np.arange(7200) + 0.5) * 2 * np.pi / 7200 - np.pi

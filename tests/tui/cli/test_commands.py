@@ -12,7 +12,7 @@ import wmtui
 from tests.benchmarks.measure import WMTUI
 from tests.conftest import ROOT
 from tests.terminal import Terminal
-from wmtui.tui.analyses import REGISTRY
+from wmtui.tui.analyses import SUMMARIES
 from wmtui.tui.cli.main import main
 
 QUICK = ["capacity", "demo-slots", "--calibration", "0"]
@@ -27,12 +27,12 @@ def run(capsys):
     return run
 
 
-@pytest.mark.parametrize("name", [*REGISTRY, "explore", "import", "datasets"])
+@pytest.mark.parametrize("name", [*SUMMARIES, "explore", "import", "datasets"])
 def test_every_command_has_help(run, name):
     assert f"wmtui {name}" in run(name, "--help").out
 
 
-@pytest.mark.parametrize("module", ["wmtui", "wmtui.tui.cli.main", "wmtui.tui.app"])
+@pytest.mark.parametrize("module", ["wmtui", "wmtui.tui.cli.main", "wmtui.tui.explorer.app"])
 def test_help_and_the_first_frame_load_no_numerics(module):
     program = f"import sys, {module}; print({{'numpy', 'plotext'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
@@ -40,8 +40,8 @@ def test_help_and_the_first_frame_load_no_numerics(module):
 
 def test_the_analyses_load_no_slow_library():
     program = (
-        "import sys; from wmtui.tui.analyses import REGISTRY\n"
-        "for entry in REGISTRY.values(): entry.load()\n"
+        "import sys; from wmtui.tui.analyses import SUMMARIES, analysis_named\n"
+        "list(map(analysis_named, SUMMARIES))\n"
         "print({'scipy.stats', 'scipy.optimize', 'matplotlib', 'h5py'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

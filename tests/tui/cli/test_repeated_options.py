@@ -7,11 +7,11 @@ import wmtui
 from wmtui.datasets.options import FileOptions
 from wmtui.engine.errors import InputError
 from wmtui.engine.settings import fields_of
-from wmtui.tui.analyses import REGISTRY
+from wmtui.tui.analyses import SUMMARIES, analysis_named
 from wmtui.tui.cli import analysis
 from wmtui.tui.cli.main import _application
 
-COMMANDS = [*REGISTRY, "explore", "import", "datasets list", "datasets fetch", "datasets remove"]
+COMMANDS = [*SUMMARIES, "explore", "import", "datasets list", "datasets fetch", "datasets remove"]
 QUICK = ["report", "demo-slots", "--repetitions", "100", "--include", "fit"]
 
 
@@ -40,13 +40,13 @@ def test_no_option_of_any_command_keeps_only_its_last_value(command, name):
         assert f"{first} takes one value, and was given {values[0]!r} and {values[1]!r}" in message
 
 
-@pytest.mark.parametrize("name", REGISTRY)
+@pytest.mark.parametrize("name", SUMMARIES)
 def test_a_repeatable_setting_takes_every_value(command, monkeypatch, name):
     def stop(analysis, dataset, settings):
         raise InputError(repr(getattr(settings, field.name)))
 
     monkeypatch.setattr(analysis, "Request", stop)
-    settings = REGISTRY[name].load().settings
+    settings = analysis_named(name).settings
     for field in (each for each in fields_of(settings) if each.many):
         least, gap = (max(field.low or 0, 1), 1) if field.kind is not float else (0.25, 0.25)
         numbers = [least + gap * step for step in range(2 if field.name == "mu0" else 3)]

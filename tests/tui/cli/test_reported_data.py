@@ -14,8 +14,8 @@ from wmtui.datasets.assemble import circular_trials, join
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.load import from_frame
 from wmtui.datasets.options import FileOptions
-from wmtui.tui.analyses import REGISTRY
-from wmtui.tui.reports.data.check import overview
+from wmtui.tui.analyses import SUMMARIES, analysis_named
+from wmtui.tui.analyses.check.report import overview
 
 READ_AS_ANGLES = "Responses were read as angles with a period of 360°"
 CHANCE = "At chance, with responses unrelated to the targets: subject"
@@ -45,7 +45,7 @@ def flawed():
     return pd.DataFrame({**columns, "error": error, "cue": np.resize(["pre", "post"], len(frame))})
 
 
-@pytest.mark.parametrize("name", [n for n in REGISTRY if REGISTRY[n].load().kind != "location"])
+@pytest.mark.parametrize("name", [n for n in SUMMARIES if analysis_named(n).kind != "location"])
 def test_every_analysis_states_the_selection_and_each_problem_once(name):
     data = wmtui.load(
         flawed(),

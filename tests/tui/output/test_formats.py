@@ -16,12 +16,12 @@ from rich.cells import cell_len
 
 from wmtui.engine.errors import InputError
 from wmtui.engine.work import finish
+from wmtui.tui.analyses.report.combined import combined
+from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.output.export import export
 from wmtui.tui.output.formats import Destination
 from wmtui.tui.output.provenance import command_lines
 from wmtui.tui.plots.figures import Axis, Chart, Points
-from wmtui.tui.reports.combined import combined
-from wmtui.tui.reports.document import Column, Report, Section, Table
 
 HOSTILE = ["=1+1", "[red]", "\x1b[2J", "-1", "<b>*x*</b> | [a](b)", "漢字" * 80]
 

@@ -9,8 +9,8 @@ import wmtui
 from wmtui.datasets.load import load
 from wmtui.engine.settings import AnalysisSettings, setting
 from wmtui.engine.work import Progress, Runner, finish
-from wmtui.tui.analyses.declaration import Analysis
 from wmtui.tui.running import cache
+from wmtui.tui.running.declaration import Analysis
 from wmtui.tui.running.request import Request
 
 

@@ -17,7 +17,7 @@ import wmtui
 from tests.benchmarks.measure import WMTUI
 from tests.terminal import Terminal
 from wmtui.engine.work import finish
-from wmtui.tui.analyses import REGISTRY
+from wmtui.tui.analyses import SUMMARIES, analysis_named
 from wmtui.tui.running import workers as working
 from wmtui.tui.running.request import Request
 
@@ -44,7 +44,7 @@ def assert_same_tables(left, right):
 
 
 def test_every_analysis_that_takes_a_scheduler_is_tried():
-    assert {name for name, entry in REGISTRY.items() if entry.load().distributed} == set(CASES)
+    assert {name for name in SUMMARIES if analysis_named(name).distributed} == set(CASES)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -56,7 +56,7 @@ def test_a_cluster_gives_the_same_result(cluster, name):
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster):
-    analysis = REGISTRY["montecarlo"].load()
+    analysis = analysis_named("montecarlo")
     request = Request(analysis, None, analysis.settings(repetitions=2000))
     with working.workers(scheduler=cluster.scheduler_address) as runner:
         work = request.compute(runner)

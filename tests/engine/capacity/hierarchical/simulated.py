@@ -13,9 +13,9 @@ from wmtui.engine.capacity.hierarchical.model import (
     observations,
     reported,
 )
-from wmtui.engine.circular import sd_to_kappa
-from wmtui.engine.mixture import simulate_cells
-from wmtui.engine.random import new_state
+from wmtui.engine.fitting.mixture import simulate_cells
+from wmtui.engine.numerics.circular import sd_to_kappa
+from wmtui.engine.numerics.random import new_state
 from wmtui.engine.trials import CircularTrials, as_labels
 
 # Means lie within a few SDs of zero, so that every truncation matters.

@@ -9,7 +9,7 @@ from wmtui.engine.capacity.hierarchical import posterior as module
 from wmtui.engine.capacity.hierarchical.moves import log_normal_cdf, positive_normal
 from wmtui.engine.capacity.hierarchical.posterior import HierarchicalSettings, sample_posterior
 from wmtui.engine.errors import InputError
-from wmtui.engine.random import new_state
+from wmtui.engine.numerics.random import new_state
 from wmtui.engine.work import Runner, finish
 
 FEW = trials_of([2, 3, 4, 5, 3, 4], [3, 3, 4, 4, 2, 5])

@@ -7,9 +7,9 @@ from tests.engine.capacity.hierarchical.simulated import trials_of
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.capacity.hierarchical.posterior import HierarchicalSettings
 from wmtui.engine.work import Runner, finish
-from wmtui.tui.analyses.capacity.hierarchical import ANALYSIS
-from wmtui.tui.analyses.declaration import Outcome
+from wmtui.tui.analyses.hierarchical.analysis import ANALYSIS
 from wmtui.tui.cli.main import main
+from wmtui.tui.running.declaration import Outcome
 
 
 def run(capsys, *options):

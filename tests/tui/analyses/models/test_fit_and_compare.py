@@ -10,13 +10,13 @@ from tests.engine.fitting.experiments import simulated_trials, write_csv
 from tests.engine.models import plain
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
-from wmtui.engine.mixture import fit_cells
+from wmtui.engine.fitting.mixture import fit_cells
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.trials import CELL, as_labels
-from wmtui.tui.analyses import REGISTRY
-from wmtui.tui.analyses.declaration import Outcome
+from wmtui.tui.analyses import analysis_named
+from wmtui.tui.analyses.compare import diagnostics
 from wmtui.tui.cli.main import main
-from wmtui.tui.reports.models import diagnostics
+from wmtui.tui.running.declaration import Outcome
 
 pytestmark = pytest.mark.filterwarnings("error")
 CUES = {"invalid": {"sd": 14, "p_swap": 0.25}, "valid": {"sd": 7, "p_swap": 0.05}}
@@ -172,7 +172,7 @@ def awkward(trials):
 )
 def test_awkward_data_give_whole_reports_and_pages(case, name, settings):
     dataset = Dataset("lab", awkward(simulated_trials("swap", CUES, per_cell=30))[case])
-    results, analysis = getattr(wmtui, name)(dataset, **settings), REGISTRY[name].load()
+    results, analysis = getattr(wmtui, name)(dataset, **settings), analysis_named(name)
     assert "nan" not in str(results).replace("Provenance", "").lower()
     assert results.report.results and results.report.methods
     outcome = Outcome(results.value, analysis.settings(**settings), dataset)

@@ -5,7 +5,7 @@ from scipy import stats
 import wmtui
 from tests.driving import explorer, screen_text, settled
 from tests.effects import experiment, two_conditions
-from wmtui.tui.analyses.planning.power import PowerSettings
+from wmtui.tui.analyses.power.analysis import PowerSettings
 
 pytestmark = pytest.mark.filterwarnings("error")
 QUICK = {"subjects": 10, "trials": 50, "repetitions": 20}

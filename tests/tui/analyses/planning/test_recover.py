@@ -4,7 +4,7 @@ import pytest
 import wmtui
 from tests.driving import explorer, go_to, screen_text, settled
 from tests.effects import two_conditions
-from wmtui.tui.analyses.planning.recover import RecoverSettings
+from wmtui.tui.analyses.recover.analysis import RecoverSettings
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -7,9 +7,9 @@ import pytest
 
 import wmtui
 from wmtui.engine.work import Runner, finish
-from wmtui.tui.analyses import REGISTRY
-from wmtui.tui.analyses.declaration import Outcome
+from wmtui.tui.analyses import analysis_named
 from wmtui.tui.plots.terminal import draw_plain
+from wmtui.tui.running.declaration import Outcome
 
 pytestmark = pytest.mark.filterwarnings("error")
 OPTIONS = {
@@ -39,7 +39,7 @@ class Remote(ThreadPoolExecutor):
 
 
 def prepared(name):
-    analysis = REGISTRY[name].load()
+    analysis = analysis_named(name)
     return analysis, wmtui.load("demo-slots"), analysis.settings(**OPTIONS[name])
 
 

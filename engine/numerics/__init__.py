@@ -1,0 +1,1 @@
+"""The kernel decorator, fast and circular maths, random numbers and statistics."""

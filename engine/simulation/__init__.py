@@ -1,0 +1,1 @@
+"""Designs, populations, and the responses that a model gives on them."""

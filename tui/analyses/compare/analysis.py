@@ -1,0 +1,96 @@
+"""`compare`: the response models, ranked on the same trials."""
+
+from dataclasses import dataclass, replace
+
+from wmtui.datasets.dataset import Dataset
+from wmtui.engine.fitting.non_targets import has_non_targets
+from wmtui.engine.inference.comparison import Comparison, compare_models
+from wmtui.engine.models.registry import NAMES
+from wmtui.engine.settings import setting
+from wmtui.engine.work import Runner, Work
+from wmtui.tui.analyses.compare.diagnostics import non_target_section
+from wmtui.tui.analyses.compare.report import comparison_report, ranking_section
+from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of
+from wmtui.tui.running.declaration import Analysis, View
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareSettings(ModelSettings):
+    models: tuple[str, ...] = setting(
+        (), "A model to compare. By default all.", choices=NAMES, option="--model"
+    )
+    by: tuple[str, ...] = setting(
+        (), "Fit each level of this condition COLUMN separately.", is_column=True
+    )
+    criterion: str = setting(
+        "aic", "What ranks the models and counts wins.", choices=("aic", "bic", "cv")
+    )
+    swaps: bool = setting(
+        True, "Where the data have non-targets, let every model but mixture swap."
+    )
+    cross_validate: bool = setting(False, "Add the 5-fold cross-validated likelihood.")
+
+
+def run(dataset: Dataset, settings: CompareSettings, runner: Runner) -> Work[Comparison]:
+    names = [name for name in NAMES if name in (settings.models or NAMES)]
+    settings = replace(settings, swaps=settings.swaps and has_non_targets(dataset.circular))
+    by_folds = settings.criterion == "cv"
+    return compare_models(
+        dataset.circular,
+        [choice_of(name, settings, dataset) for name in names],
+        settings.by,
+        "cv_deviance" if by_folds else settings.criterion,
+        settings.seed if by_folds or settings.cross_validate else None,
+        runner,
+    )
+
+
+ANALYSIS = Analysis(
+    name="compare",
+    title="Model comparison",
+    kind="circular",
+    settings=CompareSettings,
+    run=run,
+    report=lambda outcome: comparison_report(outcome.result, outcome.data),
+    views=[
+        View(
+            "Models",
+            "Ranking",
+            "Every model is fitted to the same trials, and joins the ranking when it is done. "
+            "Where the data have non-targets, every model but the mixture may swap. "
+            "Lower AIC and BIC are better. The plot shows each model's mean distance from the best "
+            "one, with a 95% interval over subjects: a model whose interval reaches zero is not "
+            "reliably worse. Wins count the subjects for whom a model is best. Press s to choose "
+            "the models and the criterion, or to cross-validate.",
+            page=lambda outcome, _: ranking_section(outcome.result),
+        ),
+        View(
+            "Models",
+            "Curves",
+            "This subject's errors under the group's best model and one challenger, and the "
+            "subject's own ranking of all the models. Press m for the next challenger, or s to "
+            "choose which models compete.",
+            widget="wmtui.tui.analyses.compare.overlay:Curves",
+            per_subject=True,
+        ),
+        View(
+            "Models",
+            "Residuals",
+            "The share of trials in each bin less the share that a model predicts, for this "
+            "subject and then averaged over subjects. One subject's residuals are mostly noise. A "
+            "pattern that survives averaging is a misfit: a peak at zero between two dips means "
+            "that the errors are more sharply peaked than the model allows. Bars are the best "
+            "model and the line is a challenger. Press m for the next one.",
+            widget="wmtui.tui.analyses.compare.overlay:Residuals",
+        ),
+        View(
+            "Models",
+            "Non-targets",
+            "Responses relative to the items that were not probed, for this subject and then for "
+            "all. A peak above the chance line means swaps. Chance pairs the same errors with "
+            "other trials' non-targets, so it dips where items were kept apart.",
+            page=lambda outcome, subject: non_target_section(outcome.result, outcome.data, subject),
+            applies=lambda dataset: has_non_targets(dataset.circular),
+        ),
+    ],
+)

@@ -1,0 +1,84 @@
+"""`fit`: one response model, fitted to every subject."""
+
+from dataclasses import dataclass
+
+from wmtui.datasets.dataset import Dataset
+from wmtui.engine.errors import InputError
+from wmtui.engine.fitting.summary import FittedModel, fit_and_summarise
+from wmtui.engine.models.registry import NAMES
+from wmtui.engine.settings import setting
+from wmtui.engine.work import Runner, Work
+from wmtui.tui.analyses.fit.report import fit_report, parameters_section, subject_section
+from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, require_non_targets
+from wmtui.tui.running.declaration import Analysis, View
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitSettings(ModelSettings):
+    model: str = setting("mixture", "The response model.", choices=NAMES)
+    by: tuple[str, ...] = setting(
+        (), "Fit each level of this condition COLUMN separately.", is_column=True
+    )
+    intervals: bool = setting(False, "Add 95% profile-likelihood intervals.")
+    probabilities: bool = setting(
+        False, "Add the table `probabilities`: whether each trial was a target, swap or guess."
+    )
+
+
+def run(dataset: Dataset, settings: FitSettings, runner: Runner) -> Work[FittedModel]:
+    choice = choice_of(settings.model, settings, dataset)
+    name = choice.name
+    if choice.model.uses_non_targets:
+        require_non_targets(dataset, f"The {name} model")
+    elif settings.swaps:
+        raise InputError(f"The {name} model with swaps is the swap model. Give --model swap.")
+    if settings.probabilities and choice.model.guess_rate is None:
+        raise InputError(f"The {name} model has no guesses, so it gives no --probabilities.")
+    return fit_and_summarise(
+        dataset.circular,
+        choice,
+        settings.by,
+        runner,
+        intervals=settings.intervals,
+        probabilities=settings.probabilities,
+    )
+
+
+ANALYSIS = Analysis(
+    name="fit",
+    title="Model fit",
+    kind="circular",
+    settings=FitSettings,
+    run=run,
+    report=lambda outcome: fit_report(outcome.result, outcome.data),
+    flagged=lambda result: result.fits.flagged_subjects,
+    views=[
+        View(
+            "Models",
+            "Fit",
+            "This subject's errors with the chosen model's maximum-likelihood curve, for each set "
+            "size and condition, and the estimates with their flags. Press s to choose the model, "
+            "to split the fits by conditions, or to add intervals, a bias or swaps.",
+            page=lambda outcome, subject: subject_section(outcome.result, outcome.data, subject),
+            per_subject=True,
+        ),
+        View(
+            "Models",
+            "Parameters",
+            "The chosen model's parameters, as means over subjects with 95% t intervals, by set "
+            "size and condition. Press s to choose the model and the conditions. Overlapping "
+            "intervals are no test of a difference within subjects: the contrast view is.",
+            page=lambda outcome, _: parameters_section(outcome.result),
+        ),
+        View(
+            "Models",
+            "Nudge",
+            "Move a parameter away from its estimate, and watch the curve and the log-likelihood "
+            "follow. The dashed curve is the fit. The likelihood is drawn with the other "
+            "parameters held where they are, so it falls faster than the profile behind the "
+            "intervals. Nothing here changes a result.",
+            widget="wmtui.tui.analyses.fit.nudge:Nudge",
+            per_subject=True,
+        ),
+    ],
+)

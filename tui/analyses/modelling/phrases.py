@@ -1,0 +1,49 @@
+"""Phrases that the planning reports share."""
+
+from collections.abc import Sequence
+
+from wmtui.engine.inference.factors import Factor
+from wmtui.engine.models.parameters import DEGREES, Quantity
+from wmtui.engine.models.registry import ModelChoice
+from wmtui.tui.analyses.modelling.wording import additions, spec
+from wmtui.tui.document.wording import column_name, level_phrase, number, set_size_phrase
+
+FULL_CIRCLE = (
+    "The studies differ in period, so angles are in degrees of the full circle, with "
+    "orientations doubled."
+)
+
+
+def named(quantity: Quantity) -> str:
+    """In a sentence, where a bare "SD" could be taken for the SD across subjects."""
+    return f"circular {quantity.label}" if quantity.name == "sd" else quantity.label
+
+
+def opening(text: str) -> str:
+    """With a capital, unless it starts with a Greek letter, whose capital is another symbol."""
+    return text[0].upper() + text[1:] if text[0].isascii() else text
+
+
+def change_spec(quantity: Quantity) -> str:
+    """A difference is smaller than the values, and needs one more decimal."""
+    return ".2f" if quantity.unit == DEGREES else spec(quantity)
+
+
+def change(quantity: Quantity, value: float, sign: str = "") -> str:
+    return number(value, sign + change_spec(quantity)) + DEGREES * (quantity.unit == DEGREES)
+
+
+def model_phrase(choice: ModelChoice) -> str:
+    return f"the {choice.name} model{additions(choice)} ({choice.model.source})"
+
+
+def at_each(set_sizes: Sequence[int]) -> str:
+    return f"at {'each of ' * (len(set_sizes) > 1)}{set_size_phrase(set_sizes)}"
+
+
+def factor_name(factor: Factor) -> str:
+    return column_name(factor.name)
+
+
+def level_name(factor: Factor, index: int) -> str:
+    return level_phrase(factor.name, factor.levels[index])

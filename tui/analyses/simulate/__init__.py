@@ -1,0 +1,1 @@
+"""`wmtui simulate`."""

@@ -1,0 +1,122 @@
+"""`simulate`: trials from a model, as a tidy file."""
+
+from dataclasses import dataclass
+
+from wmtui.datasets.dataset import Dataset
+from wmtui.datasets.options import MAX_SET_SIZE
+from wmtui.engine.models.registry import NAMES
+from wmtui.engine.settings import setting
+from wmtui.engine.simulation.experiments import (
+    Experiment,
+    Simulation,
+    simulate_experiment,
+    simulate_fits,
+)
+from wmtui.engine.simulation.schedules import MOST_TRIALS, SET_SIZES, TRIALS
+from wmtui.engine.simulation.stated import parse, parse_single, parse_spreads
+from wmtui.engine.work import Runner, Work
+from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of
+from wmtui.tui.analyses.modelling.phrases import FULL_CIRCLE
+from wmtui.tui.analyses.modelling.planning import (
+    distinct_set_sizes,
+    refuse_unused,
+    usable_choice,
+    with_note,
+)
+from wmtui.tui.analyses.simulate.report import simulation_page, simulation_report
+from wmtui.tui.document.report import Report
+from wmtui.tui.running.declaration import Analysis, Outcome, View
+
+_SUBJECTS = 12
+_OF_A_STATED_DESIGN = ("spreads", "effects", "independent", "stimulus_period")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulateSettings(ModelSettings):
+    model: str = setting("mixture", "The true model.", choices=NAMES)
+    parameters: tuple[str, ...] = setting(
+        (),
+        "A true value, as in sd=15, or one a set size, as in p_target=0.9,0.6.",
+        option="--parameter",
+    )
+    subjects: int | None = setting(
+        None, f"Subjects ({_SUBJECTS}). This or the next two set DATA aside.", low=1, high=100_000
+    )
+    set_sizes: tuple[int, ...] = setting((), "Set sizes (1,2,4,6).", low=1, high=MAX_SET_SIZE)
+    trials: int | None = setting(
+        None, f"Trials a set size and condition ({TRIALS}).", low=1, high=MOST_TRIALS
+    )
+    spreads: tuple[str, ...] = setting(
+        (), "A parameter's SD across subjects, as in sd=3.", option="--spread"
+    )
+    effects: tuple[str, ...] = setting(
+        (), "Add a second condition with this change, as in sd=2.", option="--effect"
+    )
+    independent: bool = setting(False, "Give the second condition to other subjects.")
+    stimulus_period: int = setting(360, "180 simulates orientations.", choices=(360, 180))
+    by: tuple[str, ...] = setting(
+        (), "With DATA: fit each level of this condition separately.", is_column=True
+    )
+
+    @property
+    def states_design(self) -> bool:
+        return bool(self.subjects or self.set_sizes or self.trials)
+
+
+def run_without_data(settings: SimulateSettings, runner: Runner) -> Work[Simulation]:
+    refuse_unused(settings, ["by"], "needs the design of DATA. Drop it, or the stated design.")
+    if not settings.effects:
+        refuse_unused(settings, ["independent"], "needs a second condition. Add --effect.")
+    choice = choice_of(settings.model, settings, None)
+    experiment = Experiment(
+        settings.subjects or _SUBJECTS,
+        distinct_set_sizes(settings.set_sizes or SET_SIZES),
+        settings.trials or TRIALS,
+        settings.stimulus_period,
+        parse(settings.parameters, choice.model.quantities, "--parameter"),
+        parse_spreads(settings.spreads, choice.model),
+        parse_single(settings.effects, choice.model, "--effect"),
+        not settings.independent,
+    )
+    return simulate_experiment(choice, experiment, settings.seed)
+
+
+def run(dataset: Dataset, settings: SimulateSettings, runner: Runner) -> Work[Simulation]:
+    if settings.states_design:
+        return run_without_data(settings, runner)
+    refuse_unused(settings, _OF_A_STATED_DESIGN, "belongs to a stated design. Add --subjects.")
+    choice = usable_choice(settings.model, settings, dataset)
+    stated = parse_single(settings.parameters, choice.model, "--parameter")
+    return simulate_fits(dataset.circular, choice, settings.by, stated, settings.seed, runner)
+
+
+def report(outcome: Outcome[SimulateSettings, Simulation]) -> Report:
+    note = None
+    if outcome.dataset and outcome.settings.states_design:
+        note = f"The design is stated, so {outcome.dataset.name} plays no part."
+    elif outcome.dataset and len(set(outcome.dataset.circular.periods.values())) > 1:
+        note = FULL_CIRCLE
+    return with_note(simulation_report(outcome.result), note)
+
+
+ANALYSIS = Analysis(
+    name="simulate",
+    title="Simulation",
+    kind="circular",
+    settings=SimulateSettings,
+    run=run,
+    run_without_data=run_without_data,
+    report=report,
+    cached=False,
+    views=[
+        View(
+            "Plan",
+            "Simulate",
+            "What this subject's errors would look like if the model were true: new responses to "
+            "the same trials, from the model's fit. Press s to choose the model, fix a parameter, "
+            "or state a design of your own. Exported as CSV, the trials are a tidy file that every "
+            "command reads, so an analysis can be rehearsed before there are data.",
+            page=lambda outcome, subject: simulation_page(outcome.result, subject),
+        )
+    ],
+)

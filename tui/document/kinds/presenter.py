@@ -1,0 +1,70 @@
+"""What reports and screens may ask about a data set, whatever its kind of response."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from wmtui.datasets.dataset import Dataset
+from wmtui.engine.trials import Subject
+from wmtui.tui.document.report import Column
+from wmtui.tui.plots.figures import Chart, Figure
+
+MOST_POINTS = 2_000
+
+
+@dataclass(frozen=True)
+class Presenter(ABC):
+    """Its `cells` are rows of `Summaries.cells`."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    options: ClassVar[Sequence[str]]
+    """The file options that the mapping screen offers first, before those of every kind."""
+    standard_analyses: ClassVar[Sequence[str]]
+    """The parts of `wmtui report`."""
+    cell_keys: ClassVar[Mapping[str, Column]] = {}
+    """What divides a subject's trials into cells."""
+    measures: ClassVar[Mapping[str, Column]]
+    """The columns of the model-free summaries."""
+    units: ClassVar[str]
+    """A note for beneath those columns."""
+
+    data: Dataset
+
+    @abstractmethod
+    def design(self) -> str:
+        """What follows "240 trials from 3 subjects", with its comma."""
+
+    @abstractmethod
+    def extras(self) -> list[str]:
+        """What was kept of each trial that not every file of this kind has."""
+
+    @abstractmethod
+    def reading(self, studies: Sequence[str]) -> str:
+        """For a methods section: what the responses of these studies were taken to be."""
+
+    def scale_problem(self) -> str | None:
+        """Why the responses cannot be modelled, though they can be shown."""
+        return None
+
+    @abstractmethod
+    def glance(self) -> Figure:
+        """One figure in which a wrong mapping would show."""
+
+    def study_figure(self, cells: pd.DataFrame, subject: Subject | None = None) -> Figure | None:
+        """One study's cells, with a subject picked out."""
+        return None
+
+    def subject_figure(self, cells: pd.DataFrame, subject: Subject) -> Figure | None:
+        """One subject's responses. The cells are those of their study."""
+        return self.study_figure(cells, subject)
+
+    def subject_panels(self, subject: Subject) -> list[Chart]:
+        return []
+
+    def performance(self, cells: pd.DataFrame) -> str:
+        """What follows one subject's "80 trials", with its comma."""
+        return ""

@@ -1,0 +1,1 @@
+"""The explorer: its screens, and the state behind them."""

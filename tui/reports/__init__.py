@@ -1,1 +1,0 @@
-"""Results as prose, tables and figure descriptions."""

@@ -1,1 +1,0 @@
-"""Wording and figures of the capacity analyses."""

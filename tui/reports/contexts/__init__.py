@@ -1,1 +1,0 @@
-"""Wording and figures for the analyses of locations."""

@@ -1,1 +1,0 @@
-"""What the hierarchical model shows."""

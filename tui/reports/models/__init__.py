@@ -1,1 +1,0 @@
-"""Model fits and comparisons as prose, tables and figures."""

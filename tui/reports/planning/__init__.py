@@ -1,1 +1,0 @@
-"""Reports of contrasts, simulations, recovery and power."""

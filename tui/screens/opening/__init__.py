@@ -1,5 +1,0 @@
-"""Opening the user's own files: a file picker, and then the mapping screen."""
-
-from wmtui.tui.screens.opening.screen import OpenScreen
-
-__all__ = ["OpenScreen"]

@@ -1,1 +1,0 @@
-"""Views of the context model that have keys of their own."""

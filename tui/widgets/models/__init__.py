@@ -1,1 +1,0 @@
-"""Views of model fits that have keys of their own."""
