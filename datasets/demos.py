@@ -9,10 +9,10 @@ from wmtui.datasets.assemble import circular_trials
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.index import DEMOS
 from wmtui.engine.contexts.simulate import simulate_locations
-from wmtui.engine.models.model import random_non_targets
 from wmtui.engine.models.registry import get_model
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.trials import CircularTrials, LocationTrials
+from wmtui.engine.trials.design import Design
 
 _TRIALS_PER_CELL = 150
 # Each subject's parameters are drawn evenly from these ranges.
@@ -49,10 +49,11 @@ def circular_demo(name: str, subjects: int, seed: int) -> CircularTrials:
     listing, rng = DEMOS[name], generator(seed, name)
     model_name, ranges = _MODELS[name]
     model, set_sizes = get_model(model_name), np.repeat(listing.set_sizes, _TRIALS_PER_CELL)
-    errors = []
+    design, errors = Design.of_set_sizes(set_sizes), []
+    # Stored exclusions refer to these very trials, so the order of the draws must stay.
     for _ in range(subjects):
         values = {parameter: rng.uniform(*ends) for parameter, ends in ranges.items()}
-        errors.append(model.simulate(model.values_of(values), set_sizes, rng))
+        errors.append(model.simulate(model.values_of(values), design, rng))
     frame = pd.DataFrame(
         {
             "subject": np.repeat(np.arange(1, subjects + 1), len(set_sizes)),
@@ -60,5 +61,5 @@ def circular_demo(name: str, subjects: int, seed: int) -> CircularTrials:
             "error": np.concatenate(errors),
         }
     )
-    offsets = random_non_targets(frame["set_size"].to_numpy(), rng)
-    return circular_trials(name, frame, frame[["error"]].to_numpy() - offsets)
+    items = Design.of_set_sizes(frame["set_size"]).with_random_items(rng, model.needs)
+    return circular_trials(name, frame, frame[["error"]].to_numpy() - items.non_targets)

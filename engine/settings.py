@@ -182,6 +182,10 @@ def require_one(option: str, texts: Sequence[str]) -> None:
         raise InputError(f"{option} takes one value, and was given {both}. Keep one.")
 
 
+def option_for(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def fields_of(settings: type[Settings]) -> tuple[Field, ...]:
     return _fields_of(typing.cast(Any, settings))
 
@@ -193,7 +197,7 @@ def _fields_of(settings: Any) -> tuple[Field, ...]:
     for field in dataclasses.fields(settings):
         hint = hints[field.name]
         members = typing.get_args(hint)
-        option = field.metadata["option"] or f"--{field.name.replace('_', '-')}"
+        option = field.metadata["option"] or option_for(field.name)
         fields.append(
             Field(
                 name=field.name,

@@ -36,7 +36,7 @@ async def go_to(pilot, view):
     main.workspace.runs = {
         n: r for n, r in main.workspace.runs.items() if r.job.state == "finished"
     }
-    main.workspace.go_to({stop.name: stop for stop in main.workspace.stops}[view])
+    main.workspace.go_to({entry.name: entry for entry in main.workspace.views}[view])
     main.changed()
     await pilot.pause()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.capacity.design import Design
+from wmtui.engine.capacity.cells import CellCounts
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS, Equality, equality_test
 from wmtui.engine.capacity.estimates import Capacities, Estimates, capacities
 from wmtui.engine.capacity.plateau import fit_bilinear_items, fit_bilinear_sd
@@ -72,13 +72,13 @@ class Agreement:
         return float(mean([test.delta_bic for test in self.tested_studies.values()]))
 
 
-def scopes(design: Design) -> dict[Scope, slice]:
+def scopes(design: CellCounts) -> dict[Scope, slice]:
     """The rows of each study and then, if there are several, of the pool."""
     rows: dict[Scope, slice] = dict(design.studies.items())
     return rows if len(rows) == 1 else {**rows, None: slice(0, len(design))}
 
 
-def equality_tests(design: Design, k_pm: Floats, k_sd: Floats) -> dict[Scope, Equality]:
+def equality_tests(design: CellCounts, k_pm: Floats, k_sd: Floats) -> dict[Scope, Equality]:
     return {
         scope: equality_test(k_pm[..., rows], k_sd[..., rows])
         for scope, rows in scopes(design).items()
@@ -115,7 +115,7 @@ def _correlations(estimates: Estimates, found: Capacities) -> dict[str, tuple[in
     }
 
 
-def _z_within_study(design: Design, k: Floats, complete: Bools) -> Floats:
+def _z_within_study(design: CellCounts, k: Floats, complete: Bools) -> Floats:
     z = np.full(len(k), np.nan)
     for rows in design.studies.values():
         # The z-scores of two subjects are ±0.71 whatever their capacities.
@@ -124,7 +124,7 @@ def _z_within_study(design: Design, k: Floats, complete: Bools) -> Floats:
     return z
 
 
-def _across_studies(design: Design, found: Capacities, method: Method) -> dict[str, Equality]:
+def _across_studies(design: CellCounts, found: Capacities, method: Method) -> dict[str, Equality]:
     averaged, means = [], []
     for rows in design.studies.values():
         set_sizes = design.set_sizes[rows]

@@ -8,7 +8,7 @@ import numpy as np
 
 from wmtui.engine.capacity.agreement import METHODS, Agreement, Scope, agreement
 from wmtui.engine.capacity.calibration import Calibrated, Calibration, Verdict, calibrate
-from wmtui.engine.capacity.design import Sample
+from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
 from wmtui.engine.settings import AnalysisSettings, setting
 from wmtui.engine.trials import CircularTrials

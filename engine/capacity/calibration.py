@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wmtui.engine.capacity.agreement import Scope, scopes
-from wmtui.engine.capacity.design import Sample
+from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.equality import Equality, equality_test
 from wmtui.engine.capacity.replicates import replicate, subject_seeds
-from wmtui.engine.capacity.simulation import Population, Simulator
+from wmtui.engine.capacity.simulation import Simulator, SlotsPopulation
 from wmtui.engine.capacity.slots_plateau import COST, SlotsFits, fit_slots_plateau
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.statistics import monte_carlo_p
@@ -75,7 +75,7 @@ def calibrate(
         parts.append(part)
         yield Progress(_FITTING_SHARE * rows.stop / len(design), "Fitting slots")
     null = SlotsFits(*map(np.concatenate, zip(*parts, strict=True)))
-    populations = np.array([Population(*fit) for fit in zip(null.k, null.sd1, strict=True)])
+    populations = np.array([SlotsPopulation(*fit) for fit in zip(null.k, null.sd1, strict=True)])
     seeds = subject_seeds(sample.fingerprints, seed, "calibration")
     simulator = Simulator(design, seeds, populations)
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from wmtui.engine.capacity.equality import Equality, equality_test
 from wmtui.engine.capacity.estimates import estimate_capacities
-from wmtui.engine.capacity.experiments import (
-    Experiment,
-    MonteCarloSettings,
-    experiments_from,
-    joined_design,
-    paper_experiment,
-)
 from wmtui.engine.capacity.replicates import replicate, subject_seeds
+from wmtui.engine.capacity.scenarios import (
+    MonteCarloSettings,
+    Scenario,
+    joined_design,
+    paper_scenario,
+    scenarios_from,
+)
 from wmtui.engine.capacity.simulation import Simulator
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.statistics import quotient
@@ -43,7 +43,7 @@ class Summary(NamedTuple):
 class Tally:
     """All that is kept of one experiment's repetitions, so that memory stays flat."""
 
-    experiment: Experiment
+    scenario: Scenario
     tested: int = 0
     totals: Floats = field(default_factory=lambda: np.zeros(len(Summary._fields)))
     r_counts: Ints = field(default_factory=lambda: np.zeros(len(R_EDGES) - 1, np.int64))
@@ -53,8 +53,8 @@ class Tally:
         defined = ~np.isnan(tests.p)
         r, p = tests.r[defined], tests.p[defined]
         # A comparison with an undefined observed value is undefined too.
-        low_r = np.heaviside(self.experiment.observed_r - r, 1)
-        low_p = np.heaviside(self.experiment.observed_p - p, 1)
+        low_r = np.heaviside(self.scenario.observed_r - r, 1)
+        low_p = np.heaviside(self.scenario.observed_p - p, 1)
         log_p = np.log10(np.maximum(p, 10 ** LOG_P_EDGES[0]))
         return replace(
             self,
@@ -82,19 +82,19 @@ def monte_carlo(
     trials: CircularTrials | None, settings: MonteCarloSettings, runner: Runner
 ) -> Work[MonteCarloResult]:
     if trials is None or settings.design == "paper":
-        experiments = [paper_experiment(settings)]
+        scenarios = [paper_scenario(settings)]
     else:
         estimates = yield from nested(estimate_capacities(trials), 0, 0)
-        experiments = experiments_from(estimates, settings)
-    tallies = {experiment.name: Tally(experiment) for experiment in experiments}
+        scenarios = scenarios_from(estimates, settings)
+    tallies = {scenario.name: Tally(scenario) for scenario in scenarios}
     from_data = trials.studies if trials is not None and settings.design == "data" else ()
     skipped = tuple(study for study in from_data if study not in tallies)
     result = partial(MonteCarloResult, tallies, 0, skipped)
-    yield Progress(float(not experiments), "Simulating", result)
-    if not experiments:
+    yield Progress(float(not scenarios), "Simulating", result)
+    if not scenarios:
         return
 
-    simulator = _simulator(experiments, settings)
+    simulator = _simulator(scenarios, settings)
     for fraction, batch in replicate(simulator, settings.repetitions, runner, "simulation"):
         if batch:
             tallies = {
@@ -105,9 +105,9 @@ def monte_carlo(
         yield Progress(fraction, "Simulating", result)
 
 
-def _simulator(experiments: list[Experiment], settings: MonteCarloSettings) -> Simulator:
-    design = joined_design([experiment.design for experiment in experiments])
-    populations = np.array([each.population for each in experiments for _ in each.design.subjects])
+def _simulator(scenarios: list[Scenario], settings: MonteCarloSettings) -> Simulator:
+    design = joined_design([scenario.design for scenario in scenarios])
+    populations = np.array([each.population for each in scenarios for _ in each.design.subjects])
     shape = settings.shape if settings.variant == "hybrid" else 0.0
     # Nothing here pools the studies, so they may share their streams.
     seeds = subject_seeds((number for _, number in design.subjects), settings.seed, "montecarlo")

@@ -27,11 +27,6 @@ class Plateau(NamedTuple):
     at_largest: Bools
 
 
-def plateau_sd(set_size: Floats | Ints, k: Floats | float, sd1: Floats | float) -> Floats:
-    """SD(N) = SD1 · sqrt(min(N, K))."""
-    return np.asarray(sd1 * np.sqrt(np.minimum(set_size, k)))
-
-
 def fit_sd_plateau(set_sizes: Ints, sd: Floats) -> Plateau:
     """SD(N) = SD1 · sqrt(min(N, K))."""
     return _fit_power(set_sizes, sd, 0.5)

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from wmtui.engine.capacity.agreement import Agreement, Scope, agreement, scopes
-from wmtui.engine.capacity.design import Design, Sample
+from wmtui.engine.capacity.cells import CellCounts, Sample
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
-from wmtui.engine.capacity.replicates import Batch, replicate, subject_seeds
+from wmtui.engine.capacity.replicates import Replicates, replicate, subject_seeds
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.kernel import kernel
 from wmtui.engine.numerics.random import integer, new_state
@@ -100,7 +100,7 @@ class Resampler:
     seeds: Ints
 
     @property
-    def design(self) -> Design:
+    def design(self) -> CellCounts:
         return self.sample.design
 
     def block(self, rows: slice) -> Self:
@@ -131,7 +131,7 @@ class Splitter(Resampler):
     """Deals each cell's trials into halves: replicates 2i and 2i + 1 are those of split i."""
 
     @property
-    def design(self) -> Design:
+    def design(self) -> CellCounts:
         whole = self.sample.design
         return replace(whole, trials=np.maximum(whole.trials // 2, whole.present))
 
@@ -205,7 +205,9 @@ def bootstrap_reliability(
     yield Progress(1.0, "Splitting into halves", lambda: replace(resampled, halves=halves))
 
 
-def _correlate_pairs(batch: Batch, estimates: Estimates, correlations: dict[Scope, Floats]) -> None:
+def _correlate_pairs(
+    batch: Replicates, estimates: Estimates, correlations: dict[Scope, Floats]
+) -> None:
     """Fills in the columns of this batch's pairs."""
     k, pairs = np.array([batch.k_pm, batch.k_sd]), batch.replicates
     # The subjects are those of the correlation that is to be corrected.

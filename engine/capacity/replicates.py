@@ -5,9 +5,11 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from wmtui.engine.capacity.design import Design
+from wmtui.engine.capacity.cells import CellCounts
 from wmtui.engine.capacity.estimates import capacities_of
-from wmtui.engine.fitting.mixture import MixtureFits, fit_cells
+from wmtui.engine.fitting.mixture.fit import fit_cells
+from wmtui.engine.fitting.rules import is_guessing
+from wmtui.engine.models.mixture import MODEL as MIXTURE
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.seeds import stream_seed
 from wmtui.engine.work import Runner
@@ -20,7 +22,7 @@ class Source(Protocol):
     """Makes the trials of any replicate, for any of its subjects, in any order."""
 
     @property
-    def design(self) -> Design: ...
+    def design(self) -> CellCounts: ...
 
     def block(self, rows: slice) -> Self: ...
 
@@ -28,7 +30,7 @@ class Source(Protocol):
         """Replicate after replicate, each in the order of the design's cells."""
 
 
-class Batch(NamedTuple):
+class Replicates(NamedTuple):
     """Estimates of shape (replicates, subjects)."""
 
     replicates: range
@@ -43,7 +45,7 @@ def subject_seeds(names: Iterable[str], seed: int, purpose: str) -> Ints:
 
 def replicate(
     source: Source, total: int, runner: Runner, resume: str, together: int = 1
-) -> Iterator[tuple[float, Batch | None]]:
+) -> Iterator[tuple[float, Replicates | None]]:
     """After each chunk, the share that is done and the batch that it completed, if any.
 
     A batch holds a multiple of `together` replicates.
@@ -64,7 +66,7 @@ def replicate(
         while len(parts) < len(blocks):
             yield (replicates.start + len(replicates) * len(parts) / len(blocks)) / total, None
             parts.append(next(results))
-        yield replicates.stop / total, Batch(replicates, *np.concatenate(parts, axis=-1))
+        yield replicates.stop / total, Replicates(replicates, *np.concatenate(parts, axis=-1))
 
 
 def _estimate(task: tuple[Source, range]) -> Floats:
@@ -72,6 +74,6 @@ def _estimate(task: tuple[Source, range]) -> Floats:
     design = source.design
     sizes = np.tile(design.trials[design.present], len(replicates))
     fits = fit_cells(source.errors(replicates), np.concatenate([[0], np.cumsum(sizes)]))
-    by_replicate = MixtureFits._make(values.reshape(len(replicates), -1) for values in fits)
-    found = capacities_of(design, by_replicate)
+    kappa, p_target, gain, _ = (values.reshape(len(replicates), -1) for values in fits)
+    found = capacities_of(design, kappa, p_target, is_guessing(MIXTURE, gain))
     return np.array([found.k_pm, found.k_sd])

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.capacity.design import Sample
-from wmtui.engine.fitting.maxima import Problem, find_maxima
-from wmtui.engine.models.registry import get_model
+from wmtui.engine.capacity.cells import Sample
+from wmtui.engine.fitting.fit import fit_batch
+from wmtui.engine.models.slots_plateau import MODEL as SLOTS_PLATEAU
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import kappa_to_sd
 
@@ -24,10 +24,6 @@ class SlotsFits(NamedTuple):
 
 
 def fit_slots_plateau(sample: Sample) -> SlotsFits:
-    model, design = get_model("slots-plateau"), sample.design
-    errors = np.split(sample.errors, design.subject_offsets[1:-1])
-    set_sizes = map(np.repeat, design.set_sizes, design.trials)
-    found = [find_maxima(Problem(model, *trials)) for trials in zip(errors, set_sizes, strict=True)]
-    kappa, k = np.array([maxima.values[maxima.chosen] for maxima in found]).T
-    log_likelihood = np.array([maxima.heights[maxima.chosen] for maxima in found])
-    return SlotsFits(k, np.degrees(kappa_to_sd(kappa)), log_likelihood)
+    fits = fit_batch(SLOTS_PLATEAU, sample.batch(by_subject=True), real_peaks=False)
+    kappa, k = fits.values.T
+    return SlotsFits(k, np.degrees(kappa_to_sd(kappa)), fits.log_likelihood)

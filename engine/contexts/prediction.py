@@ -50,8 +50,8 @@ def example_probes(stream: Stream, numbers: Sequence[int]) -> list[int]:
     """The places of the probes numbered, or else of the middle one at each of a few horizons."""
     if max(numbers, default=0) > len(stream.probes):
         raise InputError(
-            f"--show-probes must be at most {len(stream.probes)}, the number of probes that "
-            f"subject {stream.subject.subject} has."
+            f"Subject {stream.subject.subject} has {len(stream.probes)} probes.",
+            f"{{show_probes}} must be at most {len(stream.probes)}.",
         )
     horizons = stream.probes.horizon
     groups = [np.flatnonzero(horizons == horizon) for horizon in np.unique(horizons)[:4]]

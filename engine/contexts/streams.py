@@ -63,8 +63,8 @@ def check(trials: LocationTrials) -> None:
         raise InputError(trials.scale_problem)
     if (farthest := np.abs(trials.frame[["x", "y"]].to_numpy()).max()) > _FARTHEST:
         raise InputError(
-            f"A position is {farthest:.3g} arena radii from the centre. If that marks a missing "
-            "value, name it with --missing."
+            f"A position is {farthest:.3g} arena radii from the centre.",
+            "If that marks a missing value, name it with {missing}.",
         )
     if trials.probes is not None and (trials.probes["horizon"] > _LONGEST_HORIZON).any():
         raise InputError(

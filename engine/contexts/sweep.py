@@ -38,8 +38,8 @@ def sweep(trials: LocationTrials, settings: Grid, runner: Runner) -> Work[SweepR
     streams = streams_of(trials, settings)
     if not has_responses(trials):
         raise InputError(
-            "This compares the model's recall with the subjects', and the data have no "
-            "responses. Name their columns with --x-response and --y-response."
+            "This compares the model's recall with the subjects', and the data have no responses.",
+            "Name their columns with {x_response} and {y_response}.",
         )
     sigmas = _values(settings.sigma)
     cells = list(
@@ -47,8 +47,8 @@ def sweep(trials: LocationTrials, settings: Grid, runner: Runner) -> Work[SweepR
     )
     if (total := settings.runs * len(cells) * len(streams)) > _MOST_RUNS:
         raise InputError(
-            f"This would be {total:,} runs of the filter, and the limit is {_MOST_RUNS:,}. "
-            "Use fewer --runs or a smaller grid."
+            f"This would be {total:,} runs of the filter, and the limit is {_MOST_RUNS:,}.",
+            "Use fewer {runs} or a smaller grid.",
         )
     observers = [
         {study: _observer(settings, study, *cell) for study in trials.studies} for cell in cells

@@ -4,24 +4,30 @@ import functools
 
 import numpy as np
 
-from wmtui.engine.fitting.grid import GRID, POINTS, histogram
-from wmtui.engine.fitting.mixture.search import NARROW_KAPPA
+from wmtui.engine.fitting.box import HIGH, LOW
+from wmtui.engine.fitting.problem import Problem
+from wmtui.engine.fitting.rules import NARROW_KAPPA
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI, von_mises_density, wrap
+from wmtui.engine.numerics.grid import GRID, POINTS, histogram
 
 _KAPPAS = np.geomspace(0.4, 5000, 10)
 _SHARES = np.array([0.02, 0.08, 0.25, 0.6, 0.97])
 _MOST_CLUSTERS = 8
 _WEAK_GAIN = 15.0
 _NEAREST = 48
+_WITHIN_LIMITS = 11
 
 
-def likely_biases(errors: Floats, non_target_errors: Floats | None) -> Floats:
-    """In degrees, the strongest cluster's first."""
-    gains = _gains(errors)
+def likely_biases(problem: Problem, index: int) -> Floats:
+    """For this coordinate, in degrees, the strongest cluster's first."""
+    low, high = problem.space.bounds[index, [LOW, HIGH]]
+    if high - low < 360:
+        return np.linspace(low, high, _WITHIN_LIMITS)
+    gains = _gains(problem.errors)
     biases = _peaks(gains)
-    if non_target_errors is not None and gains.max() < _WEAK_GAIN:
-        biases += _peaks(_gains(np.append(errors, non_target_errors)))
+    if problem.model.needs.non_targets and gains.max() < _WEAK_GAIN:
+        biases += _peaks(_gains(problem.objective.layout.errors))
     return np.degrees(wrap(GRID[list(dict.fromkeys(biases))]))
 
 
@@ -49,7 +55,16 @@ def _peaks(gains: Floats) -> list[int]:
     return list(places[np.argsort(-standing, kind="stable")[:_MOST_CLUSTERS]])
 
 
-def cusps_near(bias: float, errors: Floats) -> Floats:
-    """The biases, in degrees, that put a density's peak exactly on one of the nearest errors."""
-    offsets = np.unique(np.degrees(wrap(errors - np.radians(bias))).round(9))
-    return bias + np.resize(offsets[np.argsort(abs(offsets))], _NEAREST)
+def cusps_near(bias: float, problem: Problem) -> Floats:
+    """The biases, in degrees, that put a density's peak exactly on one of the nearest errors.
+
+    Errors from non-targets make peaks too, though lower ones, so they have a quota of their own.
+    """
+    kinds = [problem.errors]
+    if problem.model.needs.non_targets:
+        kinds.append(problem.objective.layout.errors)
+    offsets = (np.unique(np.degrees(wrap(own - np.radians(bias))).round(9)) for own in kinds)
+    nearest: Floats = np.concatenate(
+        [np.resize(own[np.argsort(abs(own))], _NEAREST) for own in offsets]
+    )
+    return bias + nearest

@@ -17,10 +17,12 @@ _MARGIN = 0.02
 @kernel
 def coordinate(box: Floats, index: int, value: float) -> float:
     low, high = box[index, LOW], box[index, HIGH]
+    if low == high:
+        return 0.0
     value = min(max(value, low), high)
     if box[index, LOGARITHMIC]:
         return math.log(value)
-    share = (value - low) / (high - low) if high > low else 0.0
+    share = (value - low) / (high - low)
     return math.log((share + _MARGIN) / (1 - share + _MARGIN))
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmtui.engine.fitting.flags import TOO_FEW_TRIALS
-from wmtui.engine.fitting.grid import GRID, POINTS, convolve, histogram
+from wmtui.engine.fitting.flags import Flag
 from wmtui.engine.fitting.table import Fits
-from wmtui.engine.models.model import Model
 from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.grid import POINTS, histogram
 from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.engine.trials.design import Design, Needs
 from wmtui.engine.work import Progress, Work
 
 MOST_SUBJECTS_AVERAGED = 100
@@ -23,13 +23,8 @@ class Cell:
 
     set_size: int
     levels: tuple[str, ...]
+    design: Design
     errors: Floats
-    non_target_errors: Floats
-
-    @property
-    def non_targets(self) -> Floats:
-        """Relative to the target, and NaN where none was shown."""
-        return self.errors[:, None] - self.non_target_errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,45 +37,35 @@ class MeanDistributions:
     fitted: Floats
 
 
-def error_density(model: Model, values: Floats, cell: Cell) -> Floats:
-    """What the model predicts for these trials, with swaps going to their own non-targets."""
-    centred = model.centred_density(values, GRID, cell.set_size)
-    if not model.uses_non_targets:
-        return centred
-    counts = (~np.isnan(cell.non_target_errors)).sum(axis=1)
-    swaps = model.swap_probability(values, counts).mean()
-    return np.asarray(
-        (1 - swaps) * centred + swaps * convolve(centred, histogram(cell.non_targets))
-    )
-
-
-def cells_of(trials: CircularTrials, subject: Subject, by: Sequence[str] = ()) -> list[Cell]:
+def cells_of(
+    trials: CircularTrials, subject: Subject, needs: Needs, by: Sequence[str] = ()
+) -> list[Cell]:
     rows = trials.subject_rows[subject]
     conditions = [trials.frame[name].array.take(rows) for name in by if name != "set_size"]
     set_sizes = trials.frame["set_size"].to_numpy()[rows]
     keys = np.array([set_sizes, *(labels.codes for labels in conditions)])
     order = np.lexsort(keys[::-1])
     runs = np.split(order, np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1)
-    errors, others = trials.error[rows], trials.non_target_errors[rows]
+    design, errors = Design.of(trials, needs, rows), trials.error[rows]
     return [
         Cell(
             int(set_sizes[run[0]]),
             tuple(str(labels[run[0]]) for labels in conditions),
+            design[run],
             errors[run],
-            others[run],
         )
         for run in runs
     ]
 
 
 def fitted_cells(
-    trials: CircularTrials, fits: Fits, subject: Subject
+    trials: CircularTrials, fits: Fits, subject: Subject, needs: Needs | None = None
 ) -> Iterator[tuple[Cell, int]]:
     """The subject's cells that have estimates, each with its row of the fits."""
     rows = fits.rows_by_levels(subject)
-    for cell in cells_of(trials, subject, fits.by) if rows else ():
+    for cell in cells_of(trials, subject, needs or fits.model.needs, fits.by) if rows else ():
         row = rows.get((cell.set_size if fits.splits_set_sizes else None, cell.levels))
-        if row is not None and not fits.solutions.flags[row] & TOO_FEW_TRIALS:
+        if row is not None and not fits.solutions.flags[row] & Flag.TOO_FEW_TRIALS.value:
             yield cell, row
 
 
@@ -88,7 +73,7 @@ def by_set_size(trials: CircularTrials, fits: Fits, subject: Subject) -> dict[in
     """The observed and the fitted density, (2, POINTS), with the conditions pooled."""
     parts: dict[int, list[tuple[int, Floats]]] = {}
     for cell, row in fitted_cells(trials, fits, subject):
-        fitted = error_density(fits.model, fits.solutions.values[row], cell)
+        fitted = fits.model.mean_density(fits.solutions.values[row], cell.design)
         both = np.array([histogram(cell.errors), fitted])
         parts.setdefault(cell.set_size, []).append((len(cell.errors), both))
     return {

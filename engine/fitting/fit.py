@@ -1,58 +1,55 @@
-"""One maximum-likelihood fit of any model to arrays of trials."""
+"""Maximum-likelihood fits of any model to a batch of trials, under the rules on maxima."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import pkgutil
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wmtui.engine.errors import InputError
-from wmtui.engine.fitting import flags as flag_bits
-from wmtui.engine.fitting import guessing
-from wmtui.engine.fitting.box import HIGH, LOW
-from wmtui.engine.fitting.maxima import Maxima, Problem, find_maxima, has_rival
-from wmtui.engine.fitting.mixture import Flag, fit_cells
-from wmtui.engine.fitting.precision import imprecise_in_mixtures, imprecise_parameters
-from wmtui.engine.fitting.sharing import best_shared, with_shared
+from wmtui.engine.fitting import rules
+from wmtui.engine.fitting.fitter import Fitter, GeneralFitter
+from wmtui.engine.fitting.flags import LEAST_TRIALS, Flag, Status
+from wmtui.engine.fitting.intervals import profile_intervals
+from wmtui.engine.fitting.problem import Batch
 from wmtui.engine.models.model import Model
-from wmtui.engine.models.registry import get_model
-from wmtui.engine.numerics.arrays import Floats, Ints
-from wmtui.engine.numerics.circular import TWO_PI
-
-# A standard error beyond these leaves a parameter free to take almost any value.
-_VAGUE_LOGARITHM = 5.0
-_VAGUE_SHARE_OF_RANGE = 1.0
-_OF_REMEMBERED_ITEMS = ("concentration", "bias", "swap_share", "swap_rate")
-"""The roles that say nothing where nothing was remembered."""
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    model: Model
+class Solutions(NamedTuple):
+    """One row a fit."""
+
     values: Floats
     """Complete, for densities and simulation, even where an estimate is withheld."""
-    log_likelihood: float
-    n: int
-    n_parameters: int
-    flags: int
+    log_likelihood: Floats
+    n_parameters: Ints
+    """A person's first fit counts the parameters that they share."""
+    flags: Ints
+    statuses: Ints
+    """(fits, parameters)."""
+    intervals: Floats
+    """(fits, quantities, 2) on the full circle. The middle axis is empty unless asked for."""
 
-    @property
-    def aic(self) -> float:
-        return float(aic(self.log_likelihood, self.n_parameters))
+    def has(self, flag: Flag) -> Bools:
+        return self.flags & flag.value > 0
 
-    @property
-    def bic(self) -> float:
-        return float(bic(self.log_likelihood, self.n_parameters, self.n))
+    def reported(self, model: Model, period: ArrayLike) -> dict[str, Floats]:
+        """The estimates, NaN where the data do not support one."""
+        too_few = self.has(Flag.TOO_FEW_TRIALS)
+        withheld = dict(
+            zip(model.names, (self.statuses.T >= Status.UNIDENTIFIED) | too_few, strict=True)
+        )
+        for derived in model.derived:
+            withheld[derived.name] = withheld[derived.follows] if derived.follows else too_few
+        estimates = model.estimates(self.values, period)
+        return {name: np.where(withheld[name], np.nan, own) for name, own in estimates.items()}
 
-    @property
-    def flag_names(self) -> list[str]:
-        return flag_bits.describe(self.model, self.flags)
-
-    def estimates(self, period: int = 360) -> dict[str, float]:
-        """Every quantity, with angles in degrees of the stimulus. NaN where it is withheld."""
-        found = reported(self.model, self.values, self.flags, period)
-        return {name: float(value) for name, value in found.items()}
+    def usable(self, model: Model, period: ArrayLike) -> dict[str, Floats]:
+        """The estimates to average and test: also NaN for the precision or bias of mere guesses."""
+        is_guessing, estimates = self.has(Flag.GUESSING), self.reported(model, period)
+        for name, quantity in model.quantities.items():
+            if quantity.describes_memory:
+                estimates[name][is_guessing] = np.nan
+        return estimates
 
 
 def aic(log_likelihood: ArrayLike, n_parameters: ArrayLike) -> Floats:
@@ -63,145 +60,43 @@ def bic(log_likelihood: ArrayLike, n_parameters: ArrayLike, trials: ArrayLike) -
     return np.asarray(np.log(trials) * n_parameters - np.multiply(2, log_likelihood))
 
 
-def reported(
-    model: Model, values: Floats, flags: int | Ints, period: ArrayLike
-) -> dict[str, Floats]:
-    """The estimates of one fit or of many, NaN where the data do not support one."""
-    withheld = {
-        name: flag_bits.unidentified(index) | flag_bits.not_applicable(index)
-        for index, name in enumerate(model.names)
-    }
-    withheld |= {item.name: withheld.get(item.follows or "", 0) for item in model.derived}
-    return {
-        name: np.where(flags & (withheld[name] | flag_bits.TOO_FEW_TRIALS), np.nan, value)
-        for name, value in model.estimates(values, period).items()
-    }
+def fit_batch(
+    model: Model,
+    batch: Batch,
+    *,
+    assess: bool = False,
+    intervals: bool = False,
+    real_peaks: bool = True,
+) -> Solutions:
+    """`assess` also flags imprecise estimates, which a simulation has no use for.
 
-
-def usable(model: Model, values: Floats, flags: int | Ints, period: ArrayLike) -> dict[str, Floats]:
-    """The estimates to average and test: also NaN for the precision or bias of mere guesses."""
-    void = {item.name for item in model.parameters if item.role in _OF_REMEMBERED_ITEMS}
-    void |= {item.name for item in model.derived if void.issuperset(item.of)}
-    return {
-        name: np.where(flags & Flag.GUESSING, np.nan, value) if name in void else value
-        for name, value in reported(model, values, flags, period).items()
-    }
-
-
-def fit_model(
-    model: Model, errors: Floats, set_sizes: ArrayLike, non_target_errors: Floats | None = None
-) -> Fit:
-    """One fit to all the trials given, so give a per-cell model one cell at a time.
-
-    `errors` are radians on the full circle, and NaN is a missing response. `set_sizes` is one a
-    trial, or one for all. `non_target_errors` is (trials, m), NaN where none was shown.
+    Without `real_peaks`, a flat peak is flagged but never replaced.
     """
-    errors = np.asarray(errors, np.float64)
-    sizes = np.full(len(errors), set_sizes, np.int64)
-    if not (answered := np.isfinite(errors)).all():
-        errors, sizes = errors[answered], sizes[answered]
-        non_target_errors = None if non_target_errors is None else non_target_errors[answered]
-    if not len(errors):
-        raise InputError("There are no answered trials to fit.")
-    return solve_together([Problem(model, errors, sizes, non_target_errors)], assess=True)[0]
-
-
-def solve_together(problems: Sequence[Problem], assess: bool = False) -> list[Fit]:
-    """The fits of one person. The first counts the parameters that they share."""
-    shared = problems[0].model.shared
-    if not shared:
-        return [solve(problem, assess) for problem in problems]
-    values = best_shared(problems)
-    first, *others = (solve(with_shared(problem, values), assess) for problem in problems)
-    return [replace(first, n_parameters=first.n_parameters + len(shared)), *others]
-
-
-def solve(problem: Problem, assess: bool = False) -> Fit:
-    """`assess` also flags imprecise estimates, which a simulation has no use for."""
-    model, n = problem.model, len(problem.errors)
-    if is_plain_mixture(model):
-        values, heights, flags = fit_mixtures(problem.errors, np.array([0, n]), assess)
-        return Fit(model, values[0], float(heights[0]), n, len(model.names), int(flags[0]))
-    found, doubts = _reported_maximum(problem)
-    values, height = found.values[found.chosen].copy(), float(found.heights[found.chosen])
-    doubts |= _parameter_flags(problem, values, found.standard_errors, doubts & Flag.GUESSING > 0)
-    if n < flag_bits.LEAST_TRIALS:
-        doubts |= flag_bits.TOO_FEW_TRIALS
-    elif assess and not doubts & Flag.GUESSING:
-        imprecise = imprecise_parameters(problem, values, found.standard_errors)
-        doubts |= sum(map(flag_bits.imprecise, imprecise))
-    return Fit(model, values, height, n, len(problem.space.free), doubts)
-
-
-def _reported_maximum(problem: Problem) -> tuple[Maxima, int]:
-    """The search that the rule against flat peaks accepts, with the flags of the whole fit."""
-    model, uniform = problem.model, -len(problem.errors) * math.log(TWO_PI)
-    found = find_maxima(problem)
-    values, gain = found.values[found.chosen], found.heights[found.chosen] - uniform
-    flags: int = Flag.RIVAL_MAXIMUM if has_rival(problem, found) else 0
-    refits = guessing.is_too_flat(model, values, gain)
-    if gain < guessing.margin(model):
-        flags |= Flag.GUESSING
-        refits = refits or "bias" in model.roles
+    kind = pkgutil.resolve_name(model.fitter) if model.fitter else GeneralFitter
+    fitter: Fitter = kind(model, batch)
+    trials = batch.sizes
+    best = fitter.best(np.ones(len(trials), np.bool_), {})
+    gain = rules.gain_of(best.log_likelihood, trials)
+    is_guessing, needs_refit = (
+        rules.is_guessing(model, gain),
+        rules.needs_refit(model, best.values, gain),
+    )
     # With strong evidence, a model that spans set sizes can measure even a flat peak.
-    elif refits or (model.scope == "cell" and guessing.is_flat(model, values)):
-        flags |= Flag.FLAT_PEAK
-    if refits:
-        refit = find_maxima(problem.within(guessing.limits(model, gain)))
-        if guessing.prefers_refit(model, gain, refit.heights[refit.chosen] - uniform):
-            return refit, flags
-    return found, flags
-
-
-def is_plain_mixture(model: Model) -> bool:
-    """It has a fitter of its own, which the capacity analyses share."""
-    return model.name == "mixture" and model.parameters == get_model("mixture").parameters
-
-
-def fit_mixtures(errors: Floats, offsets: Ints, assess: bool) -> tuple[Floats, Floats, Ints]:
-    """The values, log-likelihoods and flags of many cells, by the same rules as `solve`."""
-    model, fits, n = get_model("mixture"), fit_cells(errors, offsets), np.diff(offsets)
-    values, heights = np.column_stack([fits.kappa, fits.p_target]), fits.log_likelihood
-    flags, uniform = fits.flags & (Flag.RIVAL_MAXIMUM | Flag.GUESSING), -n * math.log(TWO_PI)
-    kappa, remembered = model.parameters[0], flags & Flag.GUESSING == 0
-    flags[remembered & guessing.is_flat(model, values)] |= Flag.FLAT_PEAK
-    if (flat := guessing.is_too_flat(model, values, heights - uniform)).any():
-        refit = fit_cells(
-            errors[flat.repeat(n)], np.append(0, n[flat].cumsum()), kappa.flattest_peak
-        )
-        gains = heights[flat] - uniform[flat], refit.log_likelihood - uniform[flat]
-        taken = guessing.prefers_refit(model, *gains)
-        cells = np.flatnonzero(flat)[taken]
-        values[cells] = np.column_stack([refit.kappa, refit.p_target])[taken]
-        heights[cells] = refit.log_likelihood[taken]
-    flags[(values[:, 0] == kappa.low) | (values[:, 0] == kappa.high)] |= flag_bits.at_bound(0)
-    flags[n < flag_bits.LEAST_TRIALS] |= flag_bits.TOO_FEW_TRIALS
-    if assess:
-        for index, imprecise in enumerate(imprecise_in_mixtures(errors, offsets, values).T):
-            flags[imprecise & remembered] |= flag_bits.imprecise(index)
-    return values, heights, flags
-
-
-def _parameter_flags(
-    problem: Problem, values: Floats, standard_errors: Floats, is_guessing: bool
-) -> int:
-    model, space, flags = problem.model, problem.space, 0
-    confounded: tuple[str, ...] = ()
-    if model.confounded and len(space.set_sizes) == 1:
-        confounded = model.confounded(values, *space.set_sizes)
-    # That next to nothing was remembered is an estimate, and means without it would be too high.
-    if is_guessing and model.guess_rate:
-        standard_errors = np.zeros(len(values))
-    for index, parameter in enumerate(model.parameters):
-        if index in problem.limits:
-            continue
-        low, high = space.bounds[index, LOW], space.bounds[index, HIGH]
-        vague = _VAGUE_LOGARITHM if parameter.log else _VAGUE_SHARE_OF_RANGE * (high - low)
-        if parameter.is_probability and space.held[index] and space.set_sizes == (1,):
-            flags |= flag_bits.not_applicable(index)
-        elif space.held[index] or parameter.name in confounded or standard_errors[index] > vague:
-            flags |= flag_bits.unidentified(index)
-        # A probability of 0 or 1 is an ordinary estimate, not a limit of the search.
-        elif values[index] in (low, high) and not parameter.is_probability:
-            flags |= flag_bits.at_bound(index)
-    return flags
+    is_flat = needs_refit if model.spans_set_sizes else rules.is_flat(model, best.values)
+    flags = np.zeros(len(trials), np.int64)
+    flags[best.has_rival] |= Flag.RIVAL_MAXIMUM.value
+    flags[is_guessing] |= Flag.GUESSING.value
+    flags[is_flat & ~is_guessing] |= Flag.FLAT_PEAK.value
+    flags[trials < LEAST_TRIALS] |= Flag.TOO_FEW_TRIALS.value
+    for guessing in (True, False) if real_peaks and needs_refit.any() else ():
+        if (fits := needs_refit & (is_guessing == guessing)).any():
+            refit = fitter.best(fits, rules.refit_limits(model, guessing))
+            refitted_gain = rules.gain_of(refit.log_likelihood, trials[fits])
+            taken = rules.prefers_refit(model, gain[fits], refitted_gain)
+            for whole, part in zip(best, refit, strict=True):
+                whole[np.flatnonzero(fits)[taken]] = part[taken]
+    statuses, ends = fitter.statuses(best, is_guessing, assess), np.empty((len(trials), 0, 2))
+    if intervals:
+        each = np.split(best.values, np.flatnonzero(np.diff(batch.people)) + 1)
+        ends = np.concatenate(list(map(profile_intervals, batch.problems(model), each)))
+    return Solutions(best.values, best.log_likelihood, fitter.n_parameters, flags, statuses, ends)

@@ -1,45 +1,56 @@
-"""Reasons to doubt a fit, as the bits of one integer.
+"""Reasons to doubt a fit, or one of its estimates."""
 
-The lowest bits are those of `engine.mixture.Flag`. Each parameter has four more of its own.
-"""
+from collections.abc import Iterable
+from enum import Enum, IntEnum, IntFlag
+from typing import NamedTuple
 
-from wmtui.engine.fitting.mixture import Flag, flag_names
 from wmtui.engine.models.model import Model
 
 LEAST_TRIALS = 10
 """With fewer, a fit has a likelihood but its estimates are withheld."""
 
-TOO_FEW_TRIALS = 1 << 8
-_FIRST_PARAMETER_BIT = 9
+
+class Flag(IntFlag):
+    """What can be wrong with a whole fit. `rules` has the thresholds."""
+
+    RIVAL_MAXIMUM = 1
+    GUESSING = 2
+    FLAT_PEAK = 4
+    TOO_FEW_TRIALS = 8
 
 
-def at_bound(index: int) -> int:
-    return 1 << (_FIRST_PARAMETER_BIT + 4 * index)
+class Status(IntEnum):
+    """How one parameter fared. Of several that apply, the highest counts."""
+
+    SOUND = 0
+    IMPRECISE = 1
+    AT_BOUND = 2
+    UNIDENTIFIED = 3
+    """From here up the estimate is withheld."""
+    NOT_APPLICABLE = 4
+    """It has no meaning here, as with swaps and one item. That is no reason for doubt."""
 
 
-def imprecise(index: int) -> int:
-    return at_bound(index) << 1
+def word(reason: Enum) -> str:
+    """A flag as tables spell it: `rival-maximum`."""
+    return reason.name.lower().replace("_", "-")
 
 
-def unidentified(index: int) -> int:
-    return at_bound(index) << 2
+class Doubt(NamedTuple):
+    reason: Flag | Status
+    parameter: str = ""
+    """The one that a status is about."""
+
+    def __str__(self) -> str:
+        return f"{self.parameter}-{word(self.reason)}" if self.parameter else word(self.reason)
 
 
-def not_applicable(index: int) -> int:
-    """The parameter has no meaning here, as swaps with one item. It is no reason for doubt."""
-    return at_bound(index) << 3
-
-
-def describe(model: Model, flags: int) -> list[str]:
-    """As in `["rival-maximum", "capacity-at-bound"]`, with the gravest flag of each parameter."""
-    if flags & TOO_FEW_TRIALS:
-        return ["too-few-trials"]
-    names = flag_names(flags & sum(Flag))
-    for index, name in enumerate(model.names):
-        if flags & unidentified(index):
-            names.append(f"{name}-unidentified")
-        elif flags & at_bound(index):
-            names.append(f"{name}-at-bound")
-        elif flags & imprecise(index):
-            names.append(f"{name}-imprecise")
-    return names
+def doubts(model: Model, flags: int, statuses: Iterable[int]) -> list[Doubt]:
+    """Those of one fit."""
+    if flags & Flag.TOO_FEW_TRIALS:
+        return [Doubt(Flag.TOO_FEW_TRIALS)]
+    return [Doubt(flag) for flag in Flag(flags)] + [
+        Doubt(status, name)
+        for name, status in zip(model.names, map(Status, statuses), strict=True)
+        if status not in (Status.SOUND, Status.NOT_APPLICABLE)
+    ]

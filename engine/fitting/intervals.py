@@ -1,121 +1,161 @@
 """95% profile-likelihood intervals.
 
-A quantity's interval is its range over all values whose log-likelihood is within 1.92 of the
-fit's. Unlike an interval from standard errors it respects bounds, skew and rival maxima.
+A quantity's interval is its range over all points whose log-likelihood is within 1.92 of the
+fit's. Unlike an interval from standard errors it respects bounds, skew and rival maxima, and it
+allows for the error in parameters that several fits share.
 """
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from wmtui.engine.fitting.box import HIGH, LOW, coordinate, value_at
 from wmtui.engine.fitting.climb import climb_alone
-from wmtui.engine.fitting.likelihood import Sample, pointer_to
-from wmtui.engine.fitting.maxima import Problem, find_maxima, maxima_above
-from wmtui.engine.models.model import Shape
-from wmtui.engine.models.parameters import Derived
-from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.fitting.maxima import Maxima, find_maxima, kappa_within_bounds
+from wmtui.engine.fitting.objective import Objective
+from wmtui.engine.fitting.problem import Problem
+from wmtui.engine.fitting.sharing import Joint
+from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.kernel import kernel
 
 DROP = 1.920729410347062
 """Half the 95th percentile of χ² with one degree of freedom."""
+_TOLERANCE = 2e-3
 
 
-def profile_intervals(problem: Problem, values: Floats) -> Floats:
-    """The ends for each of the model's quantities, (quantities, 2), on the full circle."""
-    model, floor = problem.model, problem.log_likelihood(values) - DROP
-    boxes, points = zip(*_profile_ends(problem, values, floor), strict=True)
-    reached = model.estimates(np.array([values, *points]))
-    ends = {name: [column.min(), column.max()] for name, column in reached.items()}
+def profile_intervals(problems: Sequence[Problem], values: Floats) -> Floats:
+    """For one person's fits and their values: (fits, quantities, 2), on the full circle."""
+    joint = Joint.of(problems)
+    whole, fitted, model = joint.whole, joint.point_of(values), joint.whole.model
+    floor = whole.log_likelihood(fitted) - DROP
+    rivals = [
+        point for point in _other_maxima(joint, fitted) if whole.log_likelihood(point) >= floor
+    ]
+    reached = [
+        (whole.space.box_of(fitted), fitted),
+        *_profile_ends(whole, [fitted, *rivals], floor),
+    ]
+    estimates = model.estimates(np.array([point for _, point in reached])[:, joint.columns])
+    ends = {name: np.array([own.min(axis=0), own.max(axis=0)]).T for name, own in estimates.items()}
     for derived in model.derived:
         if len(derived.of) > 1:
-            for side, sign in enumerate((-1, 1)):
-                best = int(np.argmax(sign * reached[derived.name][1:]))
-                ends[derived.name][side] = _push(
-                    problem, derived, sign, boxes[best], points[best], floor
+            arguments = joint.columns[:, [model.names.index(name) for name in derived.of]]
+            for fit, (side, sign) in itertools.product(range(len(values)), enumerate((-1, 1))):
+                box, point = reached[int(np.argmax(sign * estimates[derived.name][:, fit]))]
+                ends[derived.name][fit, side] = _extreme(
+                    whole, derived.function, arguments[fit], sign, box, point, floor
                 )
-    return np.array([ends[name] for name in model.quantities])
+    return np.stack([ends[name] for name in model.quantities], axis=1)
+
+
+def _other_maxima(joint: Joint, fitted: Floats) -> Iterator[Floats]:
+    """Of each fit given the shared parameters, and of those."""
+    for part, columns in zip(joint.given(fitted), joint.columns, strict=True):
+        for values in _without_spikes(part, find_maxima(part)):
+            point = fitted.copy()
+            point[columns] = values
+            yield point
+    if joint.shared:
+        yield from _without_spikes(joint.whole, joint.maxima())
+
+
+def _without_spikes(problem: Problem, found: Maxima) -> Iterator[Floats]:
+    for point in found.points:
+        kappa, _, highest = kappa_within_bounds(problem, point)
+        if kappa < highest:
+            yield point
 
 
 def _profile_ends(
-    problem: Problem, values: Floats, floor: float
+    problem: Problem, maxima: Sequence[Floats], floor: float
 ) -> Iterator[tuple[Floats, Floats]]:
     """Each with its box. A profile that reaches the edge of one box carries on in the next."""
-    shape, boxes = pointer_to(problem.model.shape), problem.space.boxes
+    boxes = problem.space.boxes_around(maxima[0])
     origins: list[list[Floats]] = [[] for _ in boxes]
-    found = find_maxima(problem)
-    rivals = found.values[maxima_above(problem, found, floor)]
-    pending = [(point, True) for point in (np.array(values), *rivals)]
+    pending = [(point, True) for point in maxima]
     for origin, is_maximum in pending:
-        for box, earlier in zip(boxes, origins, strict=True):
-            inside = ((box[:, LOW] <= origin) & (origin <= box[:, HIGH])).all()
-            seen = (not is_maximum or np.allclose(origin, other, 1e-2, 1e-3) for other in earlier)
-            if not inside or any(seen):
+        inside = ((boxes[..., LOW] <= origin) & (origin <= boxes[..., HIGH])).all(axis=1)
+        for box, earlier in itertools.compress(
+            zip(boxes, origins, strict=True), np.asarray(inside)
+        ):
+            if any(not is_maximum or np.allclose(origin, other, 1e-2, 1e-3) for other in earlier):
                 continue
             earlier.append(origin)
             for index, end in itertools.product(problem.space.free, (LOW, HIGH)):
-                point = _profile_end(shape, problem.sample, box, origin, index, end, floor)
+                point = _profile_end(problem.objective, box, origin, index, end, floor)
                 pending.append((point, False))
                 yield box, point
 
 
 @kernel(no_cfunc_wrapper=True)
 def _profile_end(
-    shape: Shape, sample: Sample, box: Floats, start: Floats, index: int, end: int, floor: float
+    objective: Objective, box: Floats, start: Floats, index: int, end: int, floor: float
 ) -> Floats:
-    """The values at which one parameter's profile falls to the floor, or meets the box's end."""
-    pinned, inside = box.copy(), start.copy()
+    """The point at which one coordinate's profile falls to the floor, or meets the box's end.
+
+    Strides double until one passes the floor. The square root of the drop is then nearly straight,
+    so it is interpolated, with a bisection now and then in case it is not.
+    """
+    held, inside = box.copy(), start.copy()
     inner, outer = coordinate(box, index, start[index]), coordinate(box, index, box[index, end])
-    stride, bracketed = 0.05, False
-    while abs(outer - inner) > (1e-4 if bracketed else 0.0):
-        if bracketed:
-            position = (inner + outer) / 2
+    inner_root, outer_root, wanted = 0.0, 0.0, math.sqrt(DROP - _TOLERANCE / 2)
+    stride, narrowings = 0.05, 0
+    while abs(outer - inner) > (1e-4 if outer_root else 0.0):
+        if outer_root:
+            narrowings += 1
+            share = (wanted - inner_root) / (outer_root - inner_root) if narrowings % 4 else 0.5
+            position = inner + share * (outer - inner)
         elif stride < abs(outer - inner):
             position = inner + math.copysign(stride, outer - inner)
         else:
             position = outer
         tried = inside.copy()
-        pinned[index, LOW] = pinned[index, HIGH] = value_at(box, index, position)
-        above = climb_alone(shape, sample, pinned, tried) - floor
+        held[index, LOW] = held[index, HIGH] = value_at(box, index, position)
+        above = climb_alone(objective, held, tried) - floor
+        root = math.sqrt(max(DROP - above, 0.0))
         if above >= 0:
-            inner, inside, stride = position, tried, min(2 * stride, 0.8)
+            inner, inner_root, inside, stride = position, root, tried, min(2 * stride, 0.8)
         else:
-            outer, bracketed = position, True
-        if bracketed and 0 <= above < 2e-3:
+            outer, outer_root = position, root
+        if outer_root and 0 <= above < _TOLERANCE:
             break
     return inside
 
 
-def _push(
-    problem: Problem, derived: Derived, sign: int, box: Floats, start: Floats, floor: float
+def _extreme(
+    problem: Problem,
+    function: Callable[..., float],
+    arguments: Ints,
+    sign: int,
+    box: Floats,
+    start: Floats,
+    floor: float,
 ) -> float:
-    """The extreme of a function of several parameters, among the values above the floor."""
+    """The least or greatest value of a function of several coordinates, above the floor."""
     from scipy.optimize import NonlinearConstraint, minimize
 
-    free = problem.space.free
-    arguments = [problem.model.names.index(name) for name in derived.of]
-    begun = float(derived.function(*start[arguments]))
+    free, begun = problem.space.free, float(function(*start[arguments]))
+    if not set(arguments.tolist()) <= set(free):
+        return begun  # with one argument left, that one's own profile has reached the extreme
 
-    def values_at(position: Floats) -> Floats:
-        values = start.copy()
-        values[free] = [value_at(box, index, at) for index, at in zip(free, position, strict=True)]
-        return values
+    def point_at(x: Floats) -> Floats:
+        point = start.copy()
+        point[free] = [value_at(box, index, at) for index, at in zip(free, x, strict=True)]
+        return point
 
-    def quantity(position: Floats) -> float:
-        return float(derived.function(*values_at(position)[arguments]))
+    def quantity(x: Floats) -> float:
+        return float(function(*point_at(x)[arguments]))
 
-    def slack(position: Floats) -> float:
-        return problem.log_likelihood(values_at(position)) - floor
+    def slack(x: Floats) -> float:
+        return problem.log_likelihood(point_at(x)) - floor
 
-    low, high = ([coordinate(box, i, box[i, end]) for i in free] for end in (LOW, HIGH))
-    position = minimize(  # type: ignore[call-overload]
-        lambda position: -10 * sign * quantity(position) / max(begun, 0.1),
+    x = minimize(  # type: ignore[call-overload]
+        lambda x: -10 * sign * quantity(x) / max(begun, 0.1),
         np.array([coordinate(box, index, start[index]) for index in free]),
         method="SLSQP",
-        bounds=list(zip(low, high, strict=True)),
-        constraints=NonlinearConstraint(lambda position: [slack(position)], 0, np.inf),
+        bounds=[[coordinate(box, i, box[i, end]) for end in (LOW, HIGH)] for i in free],
+        constraints=NonlinearConstraint(lambda x: [slack(x)], 0, np.inf),
     ).x
-    pushed = quantity(position)
-    return pushed if slack(position) > -0.01 and sign * pushed > sign * begun else begun
+    return quantity(x) if slack(x) > -0.01 and sign * quantity(x) > sign * begun else begun

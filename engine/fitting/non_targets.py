@@ -9,16 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from wmtui.engine.fitting.distributions import cells_of
-from wmtui.engine.fitting.grid import GRID, POINTS, convolve, histogram
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.circular import TWO_PI, wrap
+from wmtui.engine.numerics.grid import GRID, POINTS, convolve, histogram
 from wmtui.engine.numerics.statistics import Interval, t_interval
 from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.engine.trials.design import Needs
 from wmtui.engine.work import Progress, Work
 
 NEAR_DEGREES = 25
 """On the full circle."""
-_NEAR = (np.abs(wrap(GRID)) < np.radians(NEAR_DEGREES + 0.1)) * TWO_PI / POINTS
+NEAR = np.where(np.abs(wrap(GRID)) < np.radians(NEAR_DEGREES + 0.1), 1.0, 0.0)
+"""1 at the points of the grid that are that near to zero."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +48,17 @@ def has_non_targets(trials: CircularTrials) -> bool:
 
 def subject_non_target_errors(trials: CircularTrials, subject: Subject) -> NonTargetErrors | None:
     set_sizes, densities, counts = [], [], []
-    for cell in cells_of(trials, subject):
-        if count := (shown := ~np.isnan(cell.non_target_errors)).sum():
-            chance = convolve(
-                histogram(cell.errors[shown.any(axis=1)]), histogram(-cell.non_targets)
-            )
+    for cell in cells_of(trials, subject, Needs(non_targets=True)):
+        non_targets = cell.design.non_targets
+        if count := (shown := ~np.isnan(non_targets)).sum():
+            chance = convolve(histogram(cell.errors[shown.any(axis=1)]), histogram(-non_targets))
             set_sizes.append(cell.set_size)
-            densities.append([histogram(cell.non_target_errors), chance])
+            densities.append([histogram(cell.errors[:, None] - non_targets), chance])
             counts.append(count)
     if not set_sizes:
         return None
     both = np.array(densities)
-    near = np.average(both @ _NEAR, axis=0, weights=counts)
+    near = np.average(both @ NEAR * TWO_PI / POINTS, axis=0, weights=counts)
     return NonTargetErrors(np.array(set_sizes), both[:, 0], both[:, 1], near[None])
 
 

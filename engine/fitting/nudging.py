@@ -8,9 +8,10 @@ import numpy as np
 
 from wmtui.engine.fitting.box import HIGH, LOW
 from wmtui.engine.fitting.distributions import Cell
-from wmtui.engine.fitting.maxima import Problem
+from wmtui.engine.fitting.problem import Problem
 from wmtui.engine.models.model import Model
 from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.trials.design import Design
 
 _LOG_STEP = 1.05
 _STEPS_ACROSS_PLAUSIBLE = 50
@@ -26,12 +27,8 @@ class Nudged:
 
     @classmethod
     def at_fit(cls, model: Model, cells: list[Cell], fitted: Floats) -> Self:
-        problem = Problem(
-            model,
-            np.concatenate([cell.errors for cell in cells]),
-            np.concatenate([np.full(len(cell.errors), cell.set_size) for cell in cells]),
-            np.concatenate([cell.non_target_errors for cell in cells]),
-        )
+        design = Design.joined([cell.design for cell in cells])
+        problem = Problem.of(model, design, np.concatenate([cell.errors for cell in cells]))
         return cls(problem, fitted, fitted)
 
     @property
@@ -63,8 +60,8 @@ class Nudged:
         spaced = np.geomspace if self.problem.model.parameters[index].log else np.linspace
         rows = np.tile(self.values, (_SLICE_POINTS, 1))
         rows[:, index] = spaced(min(ends), max(ends), _SLICE_POINTS)
-        heights = np.array([self.problem.log_likelihood(row) for row in rows])
-        return rows, heights - self.problem.log_likelihood(self.fitted)
+        log_likelihoods = np.array([self.problem.log_likelihood(row) for row in rows])
+        return rows, log_likelihoods - self.problem.log_likelihood(self.fitted)
 
     def _stepped(self, values: Floats, index: int, steps: int) -> Floats:
         parameter, bounds = self.problem.model.parameters[index], self.problem.space.bounds[index]

@@ -1,51 +1,47 @@
 """Each trial's probability of being a response to the target, a swap or a guess."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.fitting.flags import TOO_FEW_TRIALS
-from wmtui.engine.fitting.table import Fits, groups_for
+from wmtui.engine.fitting.flags import Flag
+from wmtui.engine.fitting.table import Fits, batches_of, groups_for
 from wmtui.engine.models.model import Model
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI
 from wmtui.engine.trials import CELL, SUBJECT, CircularTrials
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Work
 
 COLUMNS = ["p_target", "p_swap", "p_guess"]
+_CHUNK = 10_000
 
 
-def response_probabilities(
-    model: Model, values: Floats, errors: Floats, set_sizes: Ints, non_target_errors: Floats
-) -> Floats:
-    """Bayes' rule at the given values, (trials, 3), for a model with a `guess_rate`."""
-    assert model.guess_rate is not None
-    target, swap = model.density_parts(values, errors, set_sizes, non_target_errors)
-    guess = model.guess_rate(values, set_sizes) / TWO_PI
-    swapped = model.swap_probability(values, (~np.isnan(non_target_errors)).sum(axis=1))
-    parts = np.column_stack([target - (1 - swapped) * guess, swap - swapped * guess, guess])
-    parts = parts.clip(min=0)
-    return np.asarray(parts / parts.sum(axis=1, keepdims=True))
+def density_parts(model: Model, values: Floats, design: Design, errors: Floats) -> Floats:
+    """The density through the target, the non-targets and guessing: (trials, 3).
+
+    In a model with guesses, an item that is infinitely far from the response adds nothing.
+    """
+    far = replace(design, non_targets=np.where(np.isnan(design.non_targets), np.nan, -np.inf))
+    guess = model.density(values, far, np.full(len(errors), np.inf))
+    unswapped, whole = model.density(values, far, errors), model.density(values, design, errors)
+    return np.column_stack([unswapped - guess, whole - unswapped, guess]).clip(min=0)
 
 
 def trial_probabilities(trials: CircularTrials, fits: Fits) -> Work[pd.DataFrame]:
-    """One row a trial, in the data's order, with the error in degrees of the stimulus."""
-    groups = groups_for(trials, fits.model, fits.by)
-    errors, set_sizes = trials.error, trials.frame["set_size"].to_numpy()
-    found = np.full((len(trials), len(COLUMNS)), np.nan)
-    for index in np.flatnonzero(~fits.solutions.flags & TOO_FEW_TRIALS).tolist():
-        rows = groups.rows(index)
-        found[rows] = response_probabilities(
-            fits.model,
-            fits.solutions.values[index],
-            errors[rows],
-            set_sizes[rows],
-            trials.non_target_errors[rows],
-        )
-        if index % 100 == 0:
-            yield Progress(index / len(groups), "Classifying trials")
+    """By Bayes' rule. One row a trial, in the data's order, with the error in stimulus degrees."""
+    model, groups = fits.model, groups_for(trials, fits.model, fits.by)
+    found, fit_of_trial = np.empty((len(trials), len(COLUMNS))), groups.of_rows
+    for batch, rows in batches_of(trials, model, groups, _CHUNK):
+        values = fits.solutions.values[fit_of_trial[rows]]
+        parts = density_parts(model, values, batch.design, batch.errors)
+        found[rows] = parts / parts.sum(axis=1, keepdims=True)
+        yield Progress(fit_of_trial[rows[0]] / len(groups), "Classifying trials")
+    found[fits.solutions.has(Flag.TOO_FEW_TRIALS)[fit_of_trial]] = np.nan
     periods = trials.frame["study"].map(trials.periods.get).to_numpy(np.float64)
     frame = trials.frame[[*CELL, "error", *trials.conditions]].assign(
-        error=errors * periods / TWO_PI,
+        error=trials.error * periods / TWO_PI,
         nth_trial=trials.frame.groupby(list(SUBJECT), observed=True).cumcount() + 1,
         **dict(zip(COLUMNS, found.T, strict=True)),
     )

@@ -1,125 +1,128 @@
-"""The search for every maximum that could matter, and the choice among them."""
+"""Climbs from many starts, to every maximum that could be reported or be a rival."""
 
 import math
 
 import numpy as np
 
 from wmtui.engine.fitting.box import HIGH, LOGARITHMIC, LOW, coordinate, value_at
-from wmtui.engine.fitting.climb import climb, solve
-from wmtui.engine.fitting.likelihood import Sample, inner_kernel, log_likelihood, step_kernel
-from wmtui.engine.fitting.mixture.search import CLOSE, NARROW_KAPPA
-from wmtui.engine.models.model import Shape
+from wmtui.engine.fitting.climb import LEAST_DAMPING, MOST_DAMPING, climb, solve
+from wmtui.engine.fitting.objective import Objective, log_likelihood
+from wmtui.engine.fitting.rules import gain_of, standing
 from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.numerics.circular import TWO_PI
-from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.numerics.kernel import INNER, kernel
 
-_WORTH_CLIMBING = 12.0
-_HILL_DEPTH_A_TRIAL = 0.15
+# A climb gains at most about this much, and this much more a trial if it starts near a maximum.
+_LIKELY_CLIMB = 12.0
+_LIKELY_CLIMB_A_TRIAL = 0.15
 
 
 @kernel(no_cfunc_wrapper=True)
 def search(
-    shape: Shape, sample: Sample, trials: int, boxes: Floats, starts: Floats, concentration: int
+    objective: Objective, boxes: Floats, starts: Floats, concentration: int
 ) -> tuple[Floats, Floats, int, Floats]:
-    """`starts` is (boxes, levels, points, parameters). A climb begins at a level's best point.
+    """The maxima, their log-likelihoods, which to report, and that one's standard errors.
 
-    Returns the maxima, their log-likelihoods, which to report, and its standard errors.
-    `concentration` is the position of κ among the values, or −1.
+    `starts` is (boxes, levels, points, coordinates), and a climb begins at each level's best
+    point, the highest first. `concentration` is the coordinate of κ, or −1 if there is none.
     """
-    levels, count = starts.shape[1], starts.shape[3]
-    begun, heights = _best_starts(shape, sample, starts)
-    worth = _worth(heights, levels, trials)
-    maxima, found = np.empty((len(begun), count)), np.empty(len(begun))
-    homes, known = np.empty(len(begun), np.int64), np.empty((len(begun), count))
-    bends = np.empty((len(begun), count, count))
-    total, chosen, best_score = 0, 0, -math.inf
+    levels, count, trials = starts.shape[1], starts.shape[3], len(objective.densities)
+    begun, at_start = _best_starts(objective, starts)
+    ceilings = _ceilings(at_start, levels, trials)
+    maxima, at_maximum = np.empty((len(begun), count)), np.empty(len(begun))
+    box_of, known = np.empty(len(begun), np.int64), np.empty((len(begun), count))
+    information, best_information = np.empty((count, count)), np.empty((count, count))
+    found, chosen, best = 0, 0, (False, -math.inf)
     for _ in range(len(begun)):
-        start = _take_highest(heights)
-        if worth[start] < best_score:
+        start = _take_highest(at_start)
+        if (True, gain_of(ceilings[start], trials)) < best:
             continue
-        home, neighbours = start // levels, 0
-        for row in range(total):
-            if homes[row] == home:
-                _copy(maxima[row], known[neighbours])
-                neighbours += 1
-        _copy(begun[start], maxima[total])
-        height = climb(shape, sample, boxes[home], maxima[total], known[:neighbours], bends[total])
-        if height > -math.inf:
-            score = _score(height, trials, boxes[home], maxima[total], concentration)
-            if score > best_score:
-                chosen, best_score = total, score
-            found[total], homes[total] = height, home
-            total += 1
-    errors = _standard_errors(boxes[homes[chosen]], maxima[chosen], bends[chosen])
-    return maxima[:total], found[:total], chosen, errors
+        box, in_box = start // levels, 0
+        for row in range(found):
+            if box_of[row] == box:
+                _copy(maxima[row], known[in_box])
+                in_box += 1
+        point = maxima[found]
+        _copy(begun[start], point)
+        reached = climb(objective, boxes[box], point, known[:in_box], information)
+        if reached == -math.inf:
+            continue
+        kappa, highest = 0.0, math.inf
+        if concentration >= 0:
+            kappa, highest = point[concentration], boxes[box, concentration, HIGH]
+        own = standing(kappa, highest, gain_of(reached, trials))
+        if own > best:
+            chosen, best = found, own
+            information, best_information = best_information, information
+        at_maximum[found], box_of[found], found = reached, box, found + 1
+    errors = _standard_errors(boxes[box_of[chosen]], maxima[chosen], best_information)
+    return maxima[:found], at_maximum[:found], chosen, errors
 
 
-@inner_kernel
+@kernel(**INNER)
 def _copy(source: Floats, target: Floats) -> None:
+    """A slice assignment would take seconds longer to compile."""
     for index in range(len(source)):
         target[index] = source[index]
 
 
-@inner_kernel
-def _take_highest(heights: Floats) -> int:
+@kernel(**INNER)
+def _take_highest(values: Floats) -> int:
+    """The position of the highest, which is then struck out."""
     highest = 0
-    for index in range(len(heights)):
-        if heights[index] > heights[highest]:
+    for index in range(len(values)):
+        if values[index] > values[highest]:
             highest = index
-    heights[highest] = -math.inf
+    values[highest] = -math.inf
     return highest
 
 
-@step_kernel
-def _best_starts(shape: Shape, sample: Sample, starts: Floats) -> tuple[Floats, Floats]:
+@kernel(inline="always")
+def _best_starts(objective: Objective, starts: Floats) -> tuple[Floats, Floats]:
+    """The best point of each level of each box, and its log-likelihood."""
     boxes, levels, points, count = starts.shape
-    best, heights = np.empty((boxes * levels, count)), np.empty(boxes * levels)
+    best, at_best = np.empty((boxes * levels, count)), np.empty(boxes * levels)
     for row in range(len(best)):
-        for point in range(points):
-            values = starts[row // levels, row % levels, point]
-            height = log_likelihood(shape, sample, values)
-            if point == 0 or height > heights[row]:
-                heights[row] = height
-                _copy(values, best[row])
-    return best, heights
+        for index in range(points):
+            point = starts[row // levels, row % levels, index]
+            here = log_likelihood(objective, point)
+            if index == 0 or here > at_best[row]:
+                at_best[row] = here
+                _copy(point, best[row])
+    return best, at_best
 
 
-@inner_kernel
-def _worth(heights: Floats, levels: int, trials: int) -> Floats:
-    """A generous guess at how high each start could lead: most, where it tops its neighbours."""
-    worth = np.empty(len(heights))
-    for row in range(len(heights)):
-        below = row % levels == 0 or heights[row - 1] <= heights[row]
-        above = row % levels == levels - 1 or heights[row + 1] <= heights[row]
-        worth[row] = heights[row] + _WORTH_CLIMBING + below * above * _HILL_DEPTH_A_TRIAL * trials
-    return worth
+@kernel(**INNER)
+def _ceilings(at_start: Floats, levels: int, trials: int) -> Floats:
+    """A generous guess at the log-likelihood that each start could lead to."""
+    ceilings = np.empty(len(at_start))
+    for row in range(len(at_start)):
+        ceilings[row] = at_start[row] + _LIKELY_CLIMB
+        tops_previous = row % levels == 0 or at_start[row - 1] <= at_start[row]
+        tops_next = row % levels == levels - 1 or at_start[row + 1] <= at_start[row]
+        if tops_previous and tops_next:
+            ceilings[row] += _LIKELY_CLIMB_A_TRIAL * trials
+    return ceilings
 
 
-@inner_kernel
-def _score(height: float, trials: int, box: Floats, values: Floats, concentration: int) -> float:
-    """The log-likelihood, less the handicaps that keep a chance cluster of errors from winning."""
-    if height < 1e-6 - trials * math.log(TWO_PI):
-        return height - 2e9
-    if concentration < 0 or values[concentration] <= NARROW_KAPPA:
-        return height
-    return height - (1e9 if values[concentration] == box[concentration, HIGH] else CLOSE)
+@kernel(**INNER)
+def _standard_errors(box: Floats, point: Floats, information: Floats) -> Floats:
+    """sqrt(diag(H⁻¹)), carried from the coordinates to the values, or to their logarithms.
 
-
-@inner_kernel
-def _standard_errors(box: Floats, values: Floats, bend: Floats) -> Floats:
-    """Of the logarithm on a logarithmic scale. Zero at a bound, and huge along a flat ridge."""
-    count = len(values)
+    It is zero at a bound, and huge along a flat ridge.
+    """
+    count = len(point)
     errors, unit, column = np.empty(count), np.empty(count), np.empty(count)
-    factor = np.empty(bend.shape)
+    factor = np.empty(information.shape)
     for index in range(count):
         for other in range(count):
             unit[other] = other == index
-        damping = 1e-6
-        while not solve(bend, damping, unit, factor, column) and damping < 1e30:
+        damping = LEAST_DAMPING
+        while not solve(information, damping, unit, factor, column) and damping < MOST_DAMPING:
             damping *= 2
         errors[index] = math.sqrt(column[index])
         if not box[index, LOGARITHMIC] and box[index, LOW] < box[index, HIGH]:
-            here = coordinate(box, index, values[index])
-            rise = value_at(box, index, here + 1e-4) - value_at(box, index, here - 1e-4)
-            errors[index] *= rise / 2e-4
+            x = coordinate(box, index, point[index])
+            errors[index] *= (
+                value_at(box, index, x + 1e-4) - value_at(box, index, x - 1e-4)
+            ) / 2e-4
     return errors

@@ -1,119 +1,138 @@
-"""Parameters that take one value in all the fits of one person, as the shape of `tcc` does.
+"""Parameters that take one value in all the fits of one person.
 
-For given shared values each fit is a small problem of its own. The sum of their maxima is the
-profile likelihood of the shared values, and its slope is the sum of the fits' own slopes there.
+Their fits make one problem, whose point has each fit's own parameters and then the shared ones.
 """
 
 import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from wmtui.engine.fitting.box import HIGH, LOW, coordinate, value_at
-from wmtui.engine.fitting.intervals import DROP
-from wmtui.engine.fitting.maxima import Problem, find_maxima
-from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.fitting import rules
+from wmtui.engine.fitting.bias import likely_biases
+from wmtui.engine.fitting.box import HIGH, LOW
+from wmtui.engine.fitting.maxima import Maxima, find_maxima, search_from, with_biases_aligned
+from wmtui.engine.fitting.objective import SHARED, objective_of
+from wmtui.engine.fitting.problem import Problem
+from wmtui.engine.fitting.space import Space
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.trials.design import Design
 
-_DIFFERENCE = 1e-5
-_FIRST_STRIDE = 0.2
-
-
-def with_shared(problem: Problem, values: Floats) -> Problem:
-    """The problem with its shared parameters held at these values."""
-    return problem.within({index: (values[index],) * 2 for index in problem.model.shared})
-
-
-def best_shared(problems: Sequence[Problem]) -> Floats:
-    """Values, of which the shared ones maximise the likelihood of all the problems together."""
-    model, shared = problems[0].model, list(problems[0].model.shared)
-    starts = []
-    for choice in itertools.product(*(model.parameters[index].starts for index in shared)):
-        start = model.typical
-        start[shared] = choice
-        found = [find_maxima(with_shared(problem, start)) for problem in problems]
-        height = sum(maxima.heights[maxima.chosen] for maxima in found)
-        starts.append((height, np.array([maxima.values[maxima.chosen] for maxima in found])))
-    _, values = max(starts, key=lambda start: start[0])
-    return np.asarray(_climb_together(problems, values, [{} for _ in problems])[1][0])
+_MOST_ROUNDS = 10
+_GAIN_WORTH_A_ROUND = 1e-3
 
 
-def _climb_together(
-    problems: Sequence[Problem], start: Floats, held: Sequence[Mapping[int, float]]
-) -> tuple[float, Floats]:
-    """The nearest joint maximum, and its values, (problems, parameters). `held` is a problem's."""
-    from scipy.optimize import minimize
+@dataclass(frozen=True, eq=False)
+class Joint:
+    parts: Sequence[Problem]
+    whole: Problem
 
-    box, values = problems[0].space.bounds, start.copy()
-    free = [index for index in problems[0].model.shared if index not in held[0]]
+    @classmethod
+    def of(cls, parts: Sequence[Problem]) -> Self:
+        """A fit that cannot show a shared parameter, such as swaps at N = 1, stays out of it."""
+        model = parts[0].model
+        bounds = np.array([part.space.bounds for part in parts])
+        redundant = np.array([part.space.redundant for part in parts])
+        is_shared = ~redundant & [parameter.shared for parameter in model.parameters]
+        fits, own = np.nonzero(~is_shared)
+        shared = np.flatnonzero(is_shared.any(axis=0))
+        columns = np.empty(is_shared.shape, np.int64)
+        columns[:, shared] = len(own) + np.arange(len(shared))
+        columns[fits, own] = np.arange(len(own))
+        widest = bounds[bounds[..., HIGH].argmax(axis=0)[shared], shared]
+        space = Space(
+            tuple(model.parameters[index] for index in (*own, *shared)),
+            np.concatenate([bounds[fits, own], widest]),
+            np.append(redundant[fits, own], np.zeros(len(shared), np.bool_)),
+        )
+        design = Design.joined([part.design for part in parts])
+        errors = np.concatenate([part.errors for part in parts])
+        fit_of_trial = np.repeat(np.arange(len(parts)), [len(part.errors) for part in parts])
+        owners = np.append(fits, np.full(len(shared), SHARED))
+        objective = objective_of(model.layout(design, errors, fit_of_trial), columns, owners)
+        return cls(parts, Problem(model, design, errors, objective, space))
 
-    def loss(position: Floats) -> tuple[float, Floats]:
-        shared = {i: value_at(box, i, at) for i, at in zip(free, position, strict=True)}
-        total, slopes = 0.0, np.zeros(len(free))
-        for row, problem in enumerate(problems):
-            fixed = {index: start[row, index] for index in problem.model.shared} | shared
-            height, values[row] = problem.climb_from(values[row], {**fixed, **held[row]})
-            total += height
-            slopes += [_slope(problem, values[row], height, index) for index in free]
-        return -total, -slopes
+    @property
+    def columns(self) -> Ints:
+        return self.whole.objective.columns
 
-    position = np.array([coordinate(box, index, start[0, index]) for index in free])
-    if free:
-        ends = [[coordinate(box, i, box[i, end]) for end in (LOW, HIGH)] for i in free]
-        options = {"gtol": 1e-2, "ftol": 1e-9}
-        position = minimize(  # type: ignore[call-overload]
-            loss, position, jac=True, method="L-BFGS-B", bounds=ends, options=options
-        ).x
-    return -loss(position)[0], values
+    @property
+    def shared(self) -> list[int]:
+        """The coordinates that are."""
+        return list(np.flatnonzero(self.whole.objective.owners == SHARED).tolist())
+
+    def point_of(self, values: Floats) -> Floats:
+        """From (fits, parameters). The inverse is `point[columns]`."""
+        point = np.empty(len(self.whole.space.parameters))
+        point[self.columns] = values
+        return point
+
+    def given(self, point: Floats) -> list[Problem]:
+        """Each fit by itself, with the shared parameters held as they are at this point."""
+        shared = self.shared
+        return [
+            part.holding({index: point[at] for index, at in enumerate(columns) if at in shared})
+            for part, columns in zip(self.parts, self.columns.tolist(), strict=True)
+        ]
+
+    def best_given(self, point: Floats) -> Floats:
+        """The point with each fit's own parameters at their best, from a full search."""
+        return self.point_of(np.array([find_maxima(part).point for part in self.given(point)]))
+
+    def maxima(self) -> Maxima:
+        """By the rules of a single fit, which judge the shared parameters on all the trials."""
+        model, trials, found = self.whole.model, len(self.whole.errors), self._search(self.whole)
+        gain = rules.gain_of(found.log_likelihood, trials)
+        limits = rules.refit_limits(model, rules.is_guessing(model, gain))
+        limits = {
+            name: ends for name, ends in limits.items() if model.names.index(name) in model.shared
+        }
+        if limits and rules.needs_refit(model, found.point[self.columns[0]], gain):
+            refit = self._search(self.whole.within(limits))
+            if rules.prefers_refit(model, gain, rules.gain_of(refit.log_likelihood, trials)):
+                return refit
+        return found
+
+    def _search(self, whole: Problem) -> Maxima:
+        space, shared = whole.space, self.shared
+        starts = []
+        for values in itertools.product(*(_starts_of(whole, index) for index in shared)):
+            point = space.bounds[:, LOW].copy()
+            point[shared] = values
+            starts.append(self.best_given(point))
+        found = _climb_from(whole, np.array(starts))
+        # A climb cannot leave its box, or a fit's own local maximum. Searching each fit can.
+        for _ in range(_MOST_ROUNDS):
+            point = self.best_given(found.point)
+            if whole.log_likelihood(point) < found.log_likelihood + _GAIN_WORTH_A_ROUND:
+                break
+            found = _climb_from(whole, np.vstack([found.points, point]))
+        for index in shared:
+            if space.parameters[index].is_direction:
+                found = with_biases_aligned(found, index)
+        return found
 
 
-def _slope(problem: Problem, values: Floats, height: float, index: int) -> float:
-    """In the box's coordinate, by a difference that stays inside the box."""
-    box, moved = problem.space.bounds, values.copy()
-    here = coordinate(box, index, values[index])
-    has_room = value_at(box, index, here + 2 * _DIFFERENCE) < box[index, HIGH]
-    step = _DIFFERENCE if has_room else -_DIFFERENCE
-    moved[index] = value_at(box, index, here + step)
-    return (problem.log_likelihood(moved) - height) / step
+def _starts_of(whole: Problem, index: int) -> list[float]:
+    space = whole.space
+    if space.parameters[index].is_direction:
+        return list(likely_biases(whole, index))
+    return [start for ends in space.pieces(index) for start in space.starts_of(index, *ends)]
 
 
-def joint_intervals(problems: Sequence[Problem], values: Floats) -> Floats:
-    """95% profile intervals that allow for the shared values' error, (problems, parameters, 2)."""
-    ends = np.repeat(values[..., None], 2, axis=2)
-    for row, problem in enumerate(problems):
-        for index in problem.space.free:
-            if row and index in problem.model.shared:
-                ends[row, index] = ends[0, index]
-            else:
-                ends[row, index] = [_end(problems, values, row, index, end) for end in (LOW, HIGH)]
-    return ends
-
-
-def _end(problems: Sequence[Problem], fitted: Floats, row: int, index: int, end: int) -> float:
-    """Where one parameter's joint profile has fallen by `DROP`, or else its bound."""
-    from scipy.optimize import brentq
-
-    box, is_shared = problems[row].space.bounds, index in problems[row].model.shared
-    best = sum(problem.log_likelihood(own) for problem, own in zip(problems, fitted, strict=True))
-    inner, limit = (coordinate(box, index, at) for at in (fitted[row, index], box[index, end]))
-    inside, known = fitted, {inner: -math.sqrt(DROP)}
-
-    def excess(position: float) -> float:
-        """Of the drop's square root, which is nearly straight and so needs few steps."""
-        nonlocal inside
-        if position not in known:
-            own = {index: value_at(box, index, position)}
-            held = [own if is_shared or other == row else {} for other in range(len(problems))]
-            height, values = _climb_together(problems, inside, held)
-            known[position] = math.sqrt(max(best - height, 0)) - math.sqrt(DROP)
-            if known[position] < 0:
-                inside = values
-        return known[position]
-
-    stride = math.copysign(_FIRST_STRIDE, limit - inner)
-    while inner != limit:
-        outer = inner + stride if abs(stride) < abs(limit - inner) else limit
-        if excess(outer) > 0:
-            return value_at(box, index, brentq(excess, inner, outer, xtol=2e-3))
-        inner, stride = outer, 2 * stride
-    return float(box[index, end])
+def _climb_from(whole: Problem, points: Floats) -> Maxima:
+    boxes = np.array([whole.space.box_of(point) for point in points])
+    if whole.model.has_cusp:
+        # Newton's method stalls on a cusp, so each fit's own bias moves only between the climbs.
+        own = [
+            index
+            for index, parameter in enumerate(whole.space.parameters)
+            if parameter.is_direction and not parameter.shared
+        ]
+        boxes[:, own, LOW] = boxes[:, own, HIGH] = points[:, own]
+    # In one box, a climb can stop as soon as it nears a maximum that another has found.
+    if (boxes == boxes[0]).all():
+        return search_from(whole, boxes[:1], points[None, :, None].copy())
+    return search_from(whole, boxes, points[:, None, None].copy())

@@ -1,15 +1,17 @@
-"""Where a model's parameters may lie, and where the search starts, given the design."""
+"""Where the parameters may lie, and where the search starts, given the design."""
 
 import functools
 import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from wmtui.engine.fitting.box import HIGH, LOW
+from wmtui.engine.fitting.rules import Limits
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Parameter
 from wmtui.engine.numerics.arrays import Bools, Floats
@@ -17,79 +19,107 @@ from wmtui.engine.numerics.arrays import Bools, Floats
 
 @dataclass(frozen=True, eq=False)
 class Space:
+    """Each field has a row for each coordinate of a point."""
+
+    parameters: tuple[Parameter, ...]
     bounds: Floats
     """One box around everything."""
-    boxes: Floats
-    """The pieces within which the likelihood is smooth."""
-    starts: Floats
-    """(boxes, levels of the leading parameter, points, parameters)."""
-    held: Bools
-    """The parameters that the design makes redundant."""
-    set_sizes: tuple[int, ...]
+    redundant: Bools
+    """The coordinates that the design cannot show, which are held at zero."""
 
-    @property
+    @cached_property
     def free(self) -> list[int]:
         return [index for index, (low, high, _) in enumerate(self.bounds.tolist()) if low < high]
 
-    def within(self, limits: Mapping[int, tuple[float, float]]) -> Self:
-        """The space with some parameters, other than a capacity, kept to narrower ranges."""
-        bounds, boxes = self.bounds.copy(), self.boxes.copy()
-        for index, ends in limits.items():
-            bounds[index, :2] = boxes[:, index, :2] = ends
-        return replace(self, bounds=bounds, boxes=boxes)
+    @cached_property
+    def concentration(self) -> int:
+        """The free coordinate that the rule on narrow peaks is about. −1 unless there is one."""
+        found = [index for index in self.free if self.parameters[index].flattest_peak]
+        return found[0] if len(found) == 1 else -1
+
+    @cached_property
+    def bias(self) -> int | None:
+        return next((index for index in self.free if self.parameters[index].is_direction), None)
+
+    def within(self, limits: Limits) -> Self:
+        bounds = self.bounds.copy()
+        for index, parameter in enumerate(self.parameters):
+            if parameter.name in limits:
+                bounds[index, :2] = np.clip(limits[parameter.name], *bounds[index, :2])
+        return replace(self, bounds=bounds)
+
+    def holding(self, values: Mapping[int, float]) -> Self:
+        bounds = self.bounds.copy()
+        for index, value in values.items():
+            bounds[index, :2] = value
+        return replace(self, bounds=bounds)
+
+    def pieces(self, index: int) -> list[tuple[float, float]]:
+        """The ranges of one coordinate within which the likelihood is smooth."""
+        low, high, _ = self.bounds[index].tolist()
+        kinks = range(math.floor(low) + 1, math.ceil(high))
+        edges = [low, *kinks, high] if self.parameters[index].has_kinks else [low, high]
+        return list(itertools.pairwise(edges))
+
+    def box_of(self, point: Floats) -> Floats:
+        """A box that holds the point, and no kink."""
+        box = self.bounds.copy()
+        for index in self._kinked:
+            box[index, :2] = next(ends for ends in self.pieces(index) if point[index] <= ends[1])
+        return box
+
+    def boxes_around(self, point: Floats) -> Floats:
+        """The point's box, and those that differ from it in one coordinate."""
+        boxes = [self.box_of(point)]
+        for index in self._kinked:
+            for ends in self.pieces(index):
+                if ends[1] != boxes[0][index, HIGH]:
+                    boxes.append(boxes[0].copy())
+                    boxes[-1][index, :2] = ends
+        return np.array(boxes)
+
+    @cached_property
+    def _kinked(self) -> list[int]:
+        return [index for index in self.free if self.parameters[index].has_kinks]
+
+    def starts_of(self, index: int, low: float, high: float) -> list[float]:
+        """The values of one coordinate to try within one of its pieces."""
+        parameter = self.parameters[index]
+        starts = parameter.starts or (parameter.typical,)
+        if parameter.has_kinks:
+            starts = (low + 0.25 * (high - low), low + 0.85 * (high - low))
+        elif parameter.per_non_target:
+            starts = (0.1 * high,)
+        return list(dict.fromkeys(min(max(start, low), high) for start in starts))
+
+    @cached_property
+    def grid(self) -> tuple[Floats, Floats]:
+        """The boxes of one fit, and their starts: (boxes, levels, points, coordinates).
+
+        The levels are the values of κ, or else of the first free coordinate.
+        """
+        leading = self.concentration if self.concentration >= 0 else min(self.free, default=0)
+        boxes, starts = self.boxes_around(self.bounds[:, LOW]), []
+        for box in boxes.tolist():
+            choices = [self.starts_of(index, low, high) for index, (low, high, _) in enumerate(box)]
+            points = np.array(list(itertools.product(*choices)), np.float64)
+            starts.append([points[points[:, leading] == level] for level in choices[leading]])
+        return boxes, np.array(starts)
 
 
 @functools.lru_cache(maxsize=512)
 def space_of(model: Model, set_sizes: tuple[int, ...], non_targets: int) -> Space:
     """`set_sizes` are distinct and rising. `non_targets` is the most that any trial has."""
-    bounds = np.array(
-        [(*_range(item, set_sizes, non_targets), item.log) for item in model.parameters], float
-    )
-    boxes = _smooth_pieces(model, bounds)
-    held = bounds[:, LOW] == bounds[:, HIGH]
-    starts = np.array([_starts(model, box) for box in boxes])
-    return Space(bounds, boxes, starts, held, set_sizes)
-
-
-def _range(
-    parameter: Parameter, set_sizes: tuple[int, ...], non_targets: int
-) -> tuple[float, float]:
-    if parameter.role in ("swap_share", "swap_rate") and not non_targets:
-        return 0, 0
-    if parameter.role == "swap_rate":
-        return 0, 1 / non_targets
-    if parameter.compares_set_sizes and len(set_sizes) == 1:
-        return 0, 0
-    if parameter.flat_above_set_sizes:
-        return parameter.low, min(parameter.high, set_sizes[-1])
-    return parameter.low, parameter.high
-
-
-def _smooth_pieces(model: Model, bounds: Floats) -> Floats:
-    if (index := model.roles.get("capacity")) is None:
-        return bounds[None].copy()
-    low, high = bounds[index, :2]
-    edges = np.array([low, *range(math.floor(low) + 1, math.ceil(high)), high])
-    boxes = np.repeat(bounds[None], len(edges) - 1, axis=0)
-    boxes[:, index, LOW], boxes[:, index, HIGH] = edges[:-1], edges[1:]
-    return boxes
-
-
-def _starts(model: Model, box: Floats) -> Floats:
-    choices = [
-        _parameter_starts(parameter, low, high)
-        for parameter, (low, high, _) in zip(model.parameters, box, strict=True)
-    ]
-    leading = model.roles.get("concentration", 0)
-    points = np.array(list(itertools.product(*choices)), float)
-    return np.array([points[points[:, leading] == level] for level in choices[leading]])
-
-
-def _parameter_starts(parameter: Parameter, low: float, high: float) -> tuple[float, ...]:
-    if low == high:
-        return (low,)
-    if parameter.role == "capacity":
-        return (low + 0.25 * (high - low), low + 0.85 * (high - low))
-    if parameter.role == "swap_rate":
-        return (0.1 * high,)
-    return parameter.starts or (parameter.typical,)
+    bounds, redundant = [], []
+    for parameter in model.parameters:
+        low, high = parameter.low, parameter.high
+        is_redundant = parameter.needs_non_targets and not non_targets
+        if not parameter.is_fixed:
+            is_redundant |= parameter.compares_set_sizes and len(set_sizes) == 1
+            if parameter.per_non_target:
+                high = 1 / max(non_targets, 1)
+            if parameter.flat_above_set_sizes:
+                high = min(high, set_sizes[-1])
+        bounds.append((0, 0, False) if is_redundant else (low, high, parameter.log))
+        redundant.append(is_redundant)
+    return Space(model.parameters, np.array(bounds, np.float64), np.array(redundant))

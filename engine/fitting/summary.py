@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from wmtui.engine.fitting.distances import SwapsByDistance, swaps_by_distance
 from wmtui.engine.fitting.distributions import MeanDistributions, mean_distributions
 from wmtui.engine.fitting.probabilities import trial_probabilities
 from wmtui.engine.fitting.table import Fits, fit_trials
@@ -17,6 +18,7 @@ from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import unwrapped
 from wmtui.engine.numerics.statistics import quotient, t_quantile
 from wmtui.engine.trials import CircularTrials, Groups
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work, finish, nested
 
 
@@ -25,6 +27,7 @@ class FittedModel:
     fits: Fits
     distributions: MeanDistributions | None = None
     probabilities: pd.DataFrame | None = None
+    by_distance: SwapsByDistance | None = None
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -88,14 +91,17 @@ def fit_and_summarise(
     probabilities: bool = False,
 ) -> Work[FittedModel]:
     # Whoever draws a partial result would otherwise wait for the density to compile.
-    choice.model.centred_density(choice.model.typical, np.zeros(1), 1)
+    choice.model.mean_density(choice.model.typical, Design.of(trials, choice.model.needs, slice(1)))
     share = 0.5 if probabilities else 0.9
     for step in fit_trials(trials, choice, by, intervals, runner):
         so_far = None if step.result is None else lambda build=step.result: FittedModel(build())
         yield Progress(share * step.fraction, step.stage, so_far)
     fits = finish(iter([step]))
     distributions = yield from nested(mean_distributions(trials, fits), share, share + 0.1)
+    by_distance = yield from nested(swaps_by_distance(trials, fits), share + 0.1, share + 0.1)
     classified = None
     if probabilities:
         classified = yield from nested(trial_probabilities(trials, fits), share + 0.1, 1)
-    yield Progress(1.0, step.stage, lambda: FittedModel(fits, distributions, classified))
+    yield Progress(
+        1.0, step.stage, lambda: FittedModel(fits, distributions, classified, by_distance)
+    )

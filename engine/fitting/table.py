@@ -1,73 +1,31 @@
 """Fits to every subject or cell of a data set, by any number of conditions."""
 
-import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting import flags as flag_bits
-from wmtui.engine.fitting.fit import (
-    aic,
-    bic,
-    fit_mixtures,
-    is_plain_mixture,
-    reported,
-    solve_together,
-    usable,
-)
-from wmtui.engine.fitting.intervals import profile_intervals
-from wmtui.engine.fitting.maxima import Problem
-from wmtui.engine.fitting.sharing import joint_intervals
+from wmtui.engine.fitting.fit import Solutions, aic, bic, fit_batch
+from wmtui.engine.fitting.flags import Doubt, doubts
+from wmtui.engine.fitting.problem import Batch
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.trials import CELL, SUBJECT, CircularTrials, Groups, Subject
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work
 
 CHUNK = 2_000
 """Trials that take a few tens of milliseconds at most."""
-_MIXTURE_CHUNK = 200_000
+_FAST_CHUNK = 200_000
 _SCORES = ("model", "n", "log_likelihood", "aic", "bic", "flags", "flagged", "n_parameters")
 _MEANS = ("parameter", "mean", "median")
-
-
-class Batch(NamedTuple):
-    """Group `i` is the trials from `offsets[i]` up to `offsets[i + 1]`."""
-
-    errors: Floats
-    set_sizes: Ints
-    non_target_errors: Floats
-    offsets: Ints
-    people: Ints
-    """A number for each group's person. One person's groups are neighbours."""
-
-    def problems(self, model: Model) -> Iterator[list[Problem]]:
-        """Those of each person in turn."""
-        groups = zip(self.people, map(slice, self.offsets[:-1], self.offsets[1:]), strict=True)
-        for _, own in itertools.groupby(groups, key=lambda group: group[0]):
-            yield [
-                Problem(
-                    model, self.errors[rows], self.set_sizes[rows], self.non_target_errors[rows]
-                )
-                for _, rows in own
-            ]
-
-
-class Solutions(NamedTuple):
-    """One row a group."""
-
-    values: Floats
-    log_likelihood: Floats
-    n_parameters: Ints
-    flags: Ints
-    intervals: Floats
-    """(groups, quantities, 2) on the full circle. The middle axis is empty unless asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,20 +49,40 @@ class Fits:
         return bool(self.solutions.intervals.shape[1])
 
     @cached_property
+    def _kinds_of_doubt(self) -> tuple[list[list[Doubt]], Ints]:
+        """The distinct lists of doubts, and which of them each fit has."""
+        codes = np.column_stack([self.solutions.flags, self.solutions.statuses]).astype(np.int8)
+        as_bytes = codes.view(f"V{codes.shape[1]}").ravel()  # far quicker to sort than rows
+        _, firsts, kind_of_row = np.unique(as_bytes, return_index=True, return_inverse=True)
+        return [doubts(self.model, row[0], row[1:]) for row in codes[firsts].tolist()], kind_of_row
+
+    @property
+    def flagged(self) -> Bools:
+        kinds, kind_of_row = self._kinds_of_doubt
+        return np.array([bool(kind) for kind in kinds])[kind_of_row]
+
+    def doubt_counts(self, rows: slice = slice(None)) -> Counter[Doubt]:
+        """How many of these fits have each doubt, the commonest kind of fit first."""
+        kinds, kind_of_row = self._kinds_of_doubt
+        counts: Counter[Doubt] = Counter()
+        for kind, fits in Counter(kind_of_row[rows].tolist()).most_common():
+            counts.update(dict.fromkeys(kinds[kind], fits))
+        return counts
+
+    @cached_property
     def frame(self) -> pd.DataFrame:
         """The keys, model, n, log_likelihood, aic, bic, flags and every quantity."""
-        model, (values, heights, counts, flags, intervals) = self.model, self.solutions
-        kinds, kind_of_row = np.unique(flags, return_inverse=True)
-        words = np.array([" ".join(flag_bits.describe(model, int(kind))) for kind in kinds], object)
+        model, (_, log_likelihood, counts, _, _, intervals) = self.model, self.solutions
+        kinds, kind_of_row = self._kinds_of_doubt
         columns: dict[str, Any] = {
             "model": model.name,
             "n": self.n,
-            "log_likelihood": heights,
-            "aic": aic(heights, counts),
-            "bic": bic(heights, counts, self.n),
-            "flags": words[kind_of_row],
+            "log_likelihood": log_likelihood,
+            "aic": aic(log_likelihood, counts),
+            "bic": bic(log_likelihood, counts, self.n),
+            "flags": np.array([" ".join(map(str, kind)) for kind in kinds], object)[kind_of_row],
         }
-        estimates = reported(model, values, flags, self.periods)
+        estimates = self.solutions.reported(model, self.periods)
         columns |= estimates
         for (name, quantity), ends in zip(
             model.quantities.items(), intervals.swapaxes(0, 1), strict=False
@@ -116,7 +94,7 @@ class Fits:
 
     def usable(self, name: str) -> Floats:
         """A quantity for averaging and testing: also NaN where it describes mere guesses."""
-        return usable(self.model, self.solutions.values, self.solutions.flags, self.periods)[name]
+        return self.solutions.usable(self.model, self.periods)[name]
 
     @cached_property
     def subject_rows(self) -> dict[Subject, range]:
@@ -126,7 +104,7 @@ class Fits:
 
     @property
     def flagged_subjects(self) -> list[Subject]:
-        flagged = self.keys.loc[self.frame["flags"] != "", list(SUBJECT)].drop_duplicates()
+        flagged = self.keys.loc[self.flagged, list(SUBJECT)].drop_duplicates()
         return list(map(Subject._make, flagged.itertuples(index=False)))
 
     @property
@@ -176,9 +154,9 @@ def fit_trials(
 
     stage, fitted = f"Fitting {model.name}", 0
     yield Progress(0.0, stage)
-    size = CHUNK // 4 if intervals else _MIXTURE_CHUNK if is_plain_mixture(model) else CHUNK
+    size = CHUNK // 4 if intervals else _FAST_CHUNK if model.fitter else CHUNK
     tasks = (batch for batch, _ in batches_of(trials, model, groups, size, person))
-    task = partial(fit_batch, choice, assess=assess, intervals=intervals)
+    task = partial(_fit, choice, assess, intervals)
     for solutions in (runner or Runner()).map(task, tasks):
         done.append(solutions)
         fitted += len(solutions.flags)
@@ -200,7 +178,7 @@ def groups_for(
     trials: CircularTrials, model: Model, by: Sequence[str], person: Sequence[str] = SUBJECT
 ) -> Groups:
     """The trials of each fit."""
-    own = CELL if model.scope == "cell" else SUBJECT
+    own = SUBJECT if model.spans_set_sizes else CELL
     return trials.groups([*dict.fromkeys([*person, *own, *by])])
 
 
@@ -218,34 +196,12 @@ def batches_of(
     people = Groups.of(groups.keys, person).of_rows if model.shared else np.arange(len(groups))
     starts = np.flatnonzero(np.diff(people, prepend=-1))
     firsts = starts[np.unique(groups.offsets[starts] // size, return_index=True)[1]]
-    others = trials.non_target_errors[:, : None if model.uses_non_targets else 0]
-    errors, set_sizes = trials.error, trials.frame["set_size"].to_numpy()
     for first, last in zip(firsts, [*firsts[1:], len(groups)], strict=True):
         offsets, own = groups.offsets[first : last + 1], people[first:last]
         rows = groups.order[offsets[0] : offsets[-1]]
-        yield Batch(errors[rows], set_sizes[rows], others[rows], offsets - offsets[0], own), rows
+        design = Design.of(trials, model.needs, rows)
+        yield Batch(design, trials.error[rows], offsets - offsets[0], own), rows
 
 
-def fit_batch(
-    choice: ModelChoice, batch: Batch, assess: bool = False, intervals: bool = False
-) -> Solutions:
-    """Fits on bare arrays, with no table around them."""
-    model = choice.model
-    if is_plain_mixture(model):
-        values, heights, flags = fit_mixtures(batch.errors, batch.offsets, assess)
-        counts = np.full(len(flags), len(model.names))
-    else:
-        fits = [fit for own in batch.problems(model) for fit in solve_together(own, assess)]
-        rows = ((fit.values, fit.log_likelihood, fit.n_parameters, fit.flags) for fit in fits)
-        values, heights, counts, flags = map(np.array, zip(*rows, strict=True))
-    ends = np.empty((len(flags), 0, 2))
-    if intervals:
-        each = np.split(values, np.flatnonzero(np.diff(batch.people)) + 1)
-        ends = np.concatenate(list(map(_intervals, batch.problems(model), each)))
-    return Solutions(values, heights, counts, flags, ends)
-
-
-def _intervals(problems: list[Problem], values: Floats) -> Floats:
-    if problems[0].model.shared:
-        return joint_intervals(problems, values)
-    return np.array(list(map(profile_intervals, problems, values)))
+def _fit(choice: ModelChoice, assess: bool, intervals: bool, batch: Batch) -> Solutions:
+    return fit_batch(choice.model, batch, assess=assess, intervals=intervals)

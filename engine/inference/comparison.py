@@ -1,7 +1,7 @@
 """Models compared on the same trials, for each subject and for the group."""
 
 import itertools
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from wmtui.engine.errors import InputError
+from wmtui.engine.fitting.distances import SwapsByDistance, swaps_by_distance
 from wmtui.engine.fitting.distributions import MeanDistributions, mean_distributions
 from wmtui.engine.fitting.fit import aic, bic
 from wmtui.engine.fitting.flags import LEAST_TRIALS
-from wmtui.engine.fitting.non_targets import NonTargetErrors, has_non_targets, non_target_errors
+from wmtui.engine.fitting.non_targets import NonTargetErrors, non_target_errors
 from wmtui.engine.fitting.table import Fits, checked_conditions, fit_trials, groups_for, trials_in
 from wmtui.engine.inference.cross_validation import assign_folds, cross_validate
 from wmtui.engine.models.registry import ModelChoice
@@ -32,6 +33,7 @@ class Entrant:
     distributions: MeanDistributions
     scores: pd.DataFrame
     """From `criteria`."""
+    by_distance: SwapsByDistance | None
 
     @property
     def name(self) -> str:
@@ -39,7 +41,7 @@ class Entrant:
 
     @property
     def swaps(self) -> bool:
-        return self.fits.model.uses_non_targets
+        return self.fits.model.needs.non_targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +51,8 @@ class Comparison:
     criterion: str
     """The column that ranks them: `aic`, `bic` or `cv_deviance`. Lower is better."""
     planned: int
-    left_out: tuple[str, ...]
-    """The models that need non-targets which the data lack."""
+    left_out: Mapping[str, str]
+    """The models that need what the data lack, each with what that is."""
     trials_left_out: int
     """In groups too small for some model, and so left out for all."""
     n_subjects: int
@@ -161,11 +163,11 @@ def criteria(fits: Fits, held_out: Floats | None = None) -> pd.DataFrame:
     BIC thus takes the same n for per-cell and per-subject models, as it must to compare them.
     """
     firsts = [rows.start for rows in fits.subject_rows.values()]
-    n, height, count = (
+    n, total, count = (
         np.add.reduceat(column, firsts)
         for column in (fits.n, fits.solutions.log_likelihood, fits.solutions.n_parameters)
     )
-    scores = {"log_likelihood": height, "aic": aic(height, count), "bic": bic(height, count, n)}
+    scores = {"log_likelihood": total, "aic": aic(total, count), "bic": bic(total, count, n)}
     if held_out is not None:
         scores["cv_log_likelihood"] = np.add.reduceat(held_out, firsts)
         scores["cv_deviance"] = -2 * scores["cv_log_likelihood"]
@@ -182,16 +184,16 @@ def compare_models(
     runner: Runner | None = None,
 ) -> Work[Comparison]:
     """With a `fold_seed` it cross-validates too. A partial result holds the models finished."""
-    known = has_non_targets(trials)
-    usable = [choice for choice in choices if known or "swap_share" not in choice.model.roles]
-    if not usable:
-        raise InputError("These data have no non-targets, so swap cannot be fitted. Add a model.")
+    lacking = {choice.name: choice.model.needs.unmet_by(trials) for choice in choices}
+    left_out = {name: what for name, what in lacking.items() if what}
+    if not (usable := [choice for choice in choices if choice.name not in left_out]):
+        name, what = left_out.popitem()
+        raise InputError(f"{name} needs {what}, which these data lack. Add another model.")
     for choice in usable:
         by = checked_conditions(trials, choice.model, by)
     kept = _trials_for_all(trials, usable, by)
     folds = None if fold_seed is None else assign_folds(kept, by, fold_seed)
     clustering = yield from nested(non_target_errors(kept), 0, 0.02)
-    left_out = tuple(choice.name for choice in choices if choice not in usable)
     so_far = Comparison(
         (),
         criterion,
@@ -212,12 +214,13 @@ def _trials_for_all(
     trials: CircularTrials, choices: Sequence[ModelChoice], by: Sequence[str]
 ) -> CircularTrials:
     """A fit to a handful of trials gains likelihood that no criterion's penalty makes up for."""
-    finest = min(choices, key=lambda choice: choice.model.scope != "cell")
+    finest = min(choices, key=lambda choice: choice.model.spans_set_sizes)
     groups = groups_for(trials, finest.model, by)
     enough = groups.sizes >= LEAST_TRIALS
     if not enough.any():
+        unit = "subject" if finest.model.spans_set_sizes else "cell"
         raise InputError(
-            f"No {finest.model.scope} has the {LEAST_TRIALS} trials that a comparison needs. "
+            f"No {unit} has the {LEAST_TRIALS} trials that a comparison needs. "
             "Use fewer conditions, or only models that span set sizes."
         )
     return trials_in(trials, groups, enough)
@@ -241,4 +244,5 @@ def _enter(
             cross_validate(trials, choice, by, folds, runner), middle, late
         )
     distributions = yield from nested(mean_distributions(trials, fits), late, end)
-    return Entrant(fits, distributions, criteria(fits, held_out))
+    by_distance = yield from nested(swaps_by_distance(trials, fits), end, end)
+    return Entrant(fits, distributions, criteria(fits, held_out), by_distance)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.trials import CELL, CircularTrials
+from wmtui.engine.trials import BLANK, CELL, CircularTrials
 
 ENOUGH_TRIALS = 25
 """For a cell to be fitted by itself, where it could be pooled with others."""
@@ -23,10 +23,10 @@ _INCIDENTAL = re.compile(
 )
 
 
-def levels_of(trials: CircularTrials, name: str, blank: str) -> list[str]:
-    """In display order. `blank` labels the trials without the condition."""
+def levels_of(trials: CircularTrials, name: str) -> list[str]:
+    """In display order. A blank is none."""
     present = trials.frame[name].drop_duplicates().dropna().sort_values()
-    return [label for label in map(str, present) if label != blank]
+    return [label for label in map(str, present) if label != BLANK]
 
 
 def _within_subjects(trials: CircularTrials, names: Sequence[str]) -> list[str]:
@@ -57,15 +57,15 @@ def describes_people(name: str, levels: Sequence[str]) -> bool:
     return bool(_BETWEEN.search(name)) or any(map(_KINDS_OF_PEOPLE.fullmatch, levels))
 
 
-def likely_conditions(trials: CircularTrials, blank: str) -> list[str]:
+def likely_conditions(trials: CircularTrials) -> list[str]:
     """Those that could be the manipulation, the likeliest first."""
-    counts = {name: len(levels_of(trials, name, blank)) for name in trials.conditions}
+    counts = {name: len(levels_of(trials, name)) for name in trials.conditions}
     varying = [name for name, levels in counts.items() if levels > 1]
     likely = [
         name
         for name in varying
         if _is_plausible(name, counts[name], alone=len(varying) == 1)
-        and _in_every_study(trials, name, blank)
+        and _in_every_study(trials, name)
     ]
     within = _within_subjects(trials, likely) if len(likely) > 1 else likely
 
@@ -76,7 +76,7 @@ def likely_conditions(trials: CircularTrials, blank: str) -> list[str]:
     return sorted(likely, key=rank)
 
 
-def conditions_to_fit_apart(trials: CircularTrials, factor: str, blank: str) -> tuple[str, ...]:
+def conditions_to_fit_apart(trials: CircularTrials, factor: str) -> tuple[str, ...]:
     """The likely conditions that cross the factor within subjects, while cells stay large enough.
 
     Trials of unlike precision make a peak with heavy tails, which a fit reads as guessing.
@@ -86,7 +86,7 @@ def conditions_to_fit_apart(trials: CircularTrials, factor: str, blank: str) -> 
         return ()
     columns = [*dict.fromkeys([*CELL, factor])]
     cells, apart = len(trials.groups(columns)), list[str]()
-    for name in (name for name in likely_conditions(trials, blank) if name in within):
+    for name in (name for name in likely_conditions(trials) if name in within):
         crossed = cells * trials.frame[name].nunique(dropna=False)
         sizes = trials.groups([*columns, *apart, name]).sizes
         if (sizes >= ENOUGH_TRIALS).sum() >= _SHARE_OF_CELLS * crossed:
@@ -103,10 +103,10 @@ def _is_plausible(name: str, levels: int, alone: bool) -> bool:
     return is_named_factor(name) or alone or levels <= _USUAL_LEVELS
 
 
-def _in_every_study(trials: CircularTrials, name: str, blank: str) -> bool:
+def _in_every_study(trials: CircularTrials, name: str) -> bool:
     if len(trials.studies) == 1:
         return True
     labels = trials.frame[name]
-    return trials.frame["study"][labels.notna() & (labels != blank)].nunique() == len(
+    return trials.frame["study"][labels.notna() & (labels != BLANK)].nunique() == len(
         trials.studies
     )

@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.inference.factors import Factor
 from wmtui.engine.inference.significance import (
@@ -26,7 +25,6 @@ from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.statistics import standard_deviation, t_interval
-from wmtui.engine.simulation.stated import quantity_of
 from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 
@@ -149,13 +147,16 @@ def contrast(
     others: Sequence[ModelChoice] = (),
     runner: Runner | None = None,
 ) -> Work[Contrast]:
-    """`trials` and `factor` come from `choose_factor`. Of `others`, those that apply are tried."""
-    for name in names:
-        quantity_of(choice.model, name)
-    if factor.name == "set_size" and choice.model.scope == "subject":
+    """`trials` and `factor` come from `choose_factor`. Of `others`, those that apply are tried.
+
+    With no `names`, the model's leading quantities are tested.
+    """
+    names = [choice.model.quantity(name).name for name in names]
+    names = names or [quantity.name for quantity in choice.model.leading]
+    if factor.name == "set_size" and choice.model.spans_set_sizes:
         raise InputError(
-            f"{choice.name} spans the set sizes, so its parameters cannot differ between them. "
-            "Choose a model that is fitted to each, or another column with --across."
+            f"{choice.name} spans the set sizes, so its parameters cannot differ between them.",
+            "Choose a model that is fitted to each, or another column with {across}.",
         )
     shared = {
         other: common
@@ -178,13 +179,12 @@ def contrast(
 
 
 def _suits(model: Model, factor: Factor, trials: CircularTrials) -> bool:
-    if model.scope == "subject":
-        return factor.name != "set_size" and len(factor.set_sizes) > 1
-    return not model.uses_non_targets or has_non_targets(trials)
-
-
-def _same_meaning(name: str, model: Model, other: Model) -> bool:
-    """A κ is a von Mises concentration only where it has an SD; that of sdm is not one."""
-    if name == "kappa" and ("sd" in model.quantities) != ("sd" in other.quantities):
+    if model.spans_set_sizes and (factor.name == "set_size" or len(factor.set_sizes) < 2):
         return False
-    return name in other.quantities
+    return not model.needs.unmet_by(trials)
+
+
+def _same_meaning(name: str, *models: Model) -> bool:
+    return all(
+        name in each.quantities and not each.quantities[name].is_particular for each in models
+    )

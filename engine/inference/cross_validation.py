@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from wmtui.engine.fitting.fit import solve_together
-from wmtui.engine.fitting.maxima import Problem
-from wmtui.engine.fitting.table import CHUNK, Batch, batches_of, groups_for
+from wmtui.engine.fitting.fit import fit_batch
+from wmtui.engine.fitting.problem import Batch
+from wmtui.engine.fitting.table import CHUNK, batches_of, groups_for
 from wmtui.engine.models.registry import ModelChoice
-from wmtui.engine.numerics.arrays import Bools, Floats, Ints
+from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.trials import CELL, CircularTrials
 from wmtui.engine.work import Progress, Runner, Work
@@ -37,28 +37,16 @@ def cross_validate(
     tasks = ((batch, folds[rows]) for batch, rows in batches)
     found: list[float] = []
     stage = f"Cross-validating {choice.name}"
-    for heights in runner.map(partial(_held_out, choice), tasks):
-        found.extend(heights)
+    for log_likelihoods in runner.map(partial(_held_out, choice), tasks):
+        found.extend(log_likelihoods)
         yield Progress(len(found) / len(groups), stage, lambda: np.array(found))
 
 
-def _held_out(choice: ModelChoice, task: tuple[Batch, Ints]) -> list[float]:
-    batch, folds = task
-    folds_of_groups, found = iter(np.split(folds, batch.offsets[1:-1])), []
-    for problems in batch.problems(choice.model):
-        groups = [(problem, next(folds_of_groups)) for problem in problems]
-        heights = np.zeros(len(groups))
-        for fold in range(FOLDS):
-            fits = solve_together([_part(problem, own != fold) for problem, own in groups])
-            heights += [
-                _part(problem, own == fold).log_likelihood(fit.values)
-                for (problem, own), fit in zip(groups, fits, strict=True)
-            ]
-        found += heights.tolist()
-    return found
-
-
-def _part(problem: Problem, rows: Bools) -> Problem:
-    others = problem.non_target_errors
-    others = None if others is None else others[rows]
-    return Problem(problem.model, problem.errors[rows], problem.set_sizes[rows], others)
+def _held_out(choice: ModelChoice, task: tuple[Batch, Ints]) -> Floats:
+    (batch, folds), model = task, choice.model
+    values, fit_of_trial = np.empty((len(folds), len(model.names))), batch.fit_of_trial
+    for fold in range(FOLDS):
+        trained = fit_batch(model, batch.select(folds != fold))
+        values[folds == fold] = trained.values[fit_of_trial[folds == fold]]
+    each = model.log_likelihoods(values, batch.design, batch.errors)
+    return np.asarray(np.bincount(fit_of_trial, each))

@@ -127,10 +127,9 @@ def choose_factor(
     name: str | None,
     levels: Sequence[str],
     pairing: str,
-    blank: str = "",
     by: Sequence[str] | None = None,
 ) -> tuple[Factor, CircularTrials]:
-    """The factor, and the trials that bear on it. `blank` labels trials without the condition.
+    """The factor, and the trials that bear on it.
 
     With no name: a likely condition, else set size, else study, else any condition. `by` names
     the conditions to fit apart, which are otherwise chosen from the design.
@@ -140,25 +139,26 @@ def choose_factor(
             raise InputError(
                 f"There is no column {name!r} to compare. Choose from {', '.join(known)}."
             )
-        return _factor(trials, name, levels, pairing, blank, by)
-    ranked = [*likely_conditions(trials, blank), "set_size", "study", *trials.conditions]
+        return _factor(trials, name, levels, pairing, by)
+    ranked = [*likely_conditions(trials), "set_size", "study", *trials.conditions]
     candidates = [
         each
         for each in dict.fromkeys(ranked)
         if each not in (by or ())
-        if len(present := levels_of(trials, each, blank)) > 1
+        if len(present := levels_of(trials, each)) > 1
         if all(level_named(text, present) in present for text in levels)
     ]
     if not candidates:
         wanted = f"the levels {', '.join(levels)}" if levels else "two levels to compare"
         raise InputError(
-            f"No condition, set size or study has {wanted}. Name a file's column with --condition."
+            f"No condition, set size or study has {wanted}.",
+            "Name a file's column with {condition}.",
         )
     refusals = []
     # A column named for the purpose is never passed over.
     for rank, candidate in enumerate(candidates[: 1 if is_named_factor(candidates[0]) else None]):
         try:
-            factor, chosen = _factor(trials, candidate, levels, pairing, blank, by)
+            factor, chosen = _factor(trials, candidate, levels, pairing, by)
         except InputError as refusal:
             refusals.append(refusal)
         else:
@@ -174,8 +174,8 @@ def _chosen_levels(present: list[str], name: str, wanted: Sequence[str]) -> tupl
     levels = tuple(dict.fromkeys(wanted or present))
     if not 2 <= len(levels) <= MOST_LEVELS:
         raise InputError(
-            f"A contrast takes 2 to {MOST_LEVELS} levels, and {name} has {len(levels)} here. "
-            "Choose them with --level, or another column with --across."
+            f"A contrast takes 2 to {MOST_LEVELS} levels, and {name} has {len(levels)} here.",
+            "Choose them with {level}, or another column with {across}.",
         )
     return levels
 
@@ -185,10 +185,9 @@ def _factor(
     name: str,
     wanted: Sequence[str],
     pairing: str,
-    blank: str,
     by: Sequence[str] | None,
 ) -> tuple[Factor, CircularTrials]:
-    levels = _chosen_levels(levels_of(trials, name, blank), name, wanted)
+    levels = _chosen_levels(levels_of(trials, name), name, wanted)
     cells = trials.groups([*dict.fromkeys([*SUBJECT, name, "set_size"])])
     keys = cells.keys[cells.keys[name].astype(str).isin(levels)]
     other_trials = len(trials) - int(cells.sizes[keys.index].sum())
@@ -198,8 +197,9 @@ def _factor(
     if paired and pairing == "auto" and describes_people(name, levels):
         raise InputError(
             f"{name} sounds like a kind of person, yet the same identifiers occur at several of "
-            "its levels. Give --pairing independent if each group was numbered by itself, or "
-            "--pairing paired if they are the same people."
+            "its levels.",
+            "Give {pairing} independent if each group was numbered by itself, or {pairing} paired "
+            "if they are the same people.",
         )
     unpaired = len(keys.loc[attended < 2, identity].drop_duplicates()) if paired else 0
     keys = keys[attended > 1] if paired else keys
@@ -207,11 +207,9 @@ def _factor(
     _require_subjects(matched, name, levels, bool(len(keys) and not len(matched)))
     chosen = trials_in(trials, cells, np.isin(np.arange(len(cells)), matched.index))
     periods = {trials.periods[study] for study in matched["study"].unique()}
-    apart = (
-        conditions_to_fit_apart(chosen, name, blank) if by is None else _crossing(chosen, name, by)
-    )
+    apart = conditions_to_fit_apart(chosen, name) if by is None else _crossing(chosen, name, by)
     pooled = pooled_conditions(chosen, [name, *apart])
-    likely = likely_conditions(chosen, blank) if pooled and by is None else []
+    likely = likely_conditions(chosen) if pooled and by is None else []
     factor = Factor(
         name,
         levels,
@@ -234,8 +232,9 @@ def _crossing(trials: CircularTrials, name: str, by: Sequence[str]) -> tuple[str
     within = pooled_conditions(trials, [name]) if by else ()
     if unfit := [each for each in by if each not in within]:
         raise InputError(
-            f"--by takes a condition other than {name} that varies within subjects, and "
-            f"{unfit[0]!r} is none. Here there are: {', '.join(within) or 'none'}."
+            f"Only a condition other than {name} that varies within subjects can be fitted apart, "
+            f"and {unfit[0]!r} is none. Here there are: {', '.join(within) or 'none'}.",
+            "Change {by}.",
         )
     return tuple(dict.fromkeys(by))
 
@@ -244,13 +243,14 @@ def _is_paired(people: pd.DataFrame, name: str, pairing: str) -> bool:
     repeated = people.drop_duplicates()["levels"] > 1
     if pairing == "paired" and not repeated.any():
         raise InputError(
-            f"No subject has two levels of {name}, so nothing can be paired. Drop --pairing."
+            f"No subject has two levels of {name}, so nothing can be paired.", "Drop {pairing}."
         )
     if pairing == "auto" and 0 < repeated.mean() <= 0.5:
         raise InputError(
             f"{repeated.sum():,} of {len(repeated):,} subjects have several levels of {name}, and "
-            "the rest have one. Give --pairing paired to test those alone, or --pairing "
-            "independent if an identifier names a different person at each level."
+            "the rest have one.",
+            "Give {pairing} paired to test those alone, or {pairing} independent if an identifier "
+            "names a different person at each level.",
         )
     return pairing != "independent" and bool(repeated.any())
 
@@ -271,13 +271,15 @@ def _require_subjects(
     if confounded:
         raise InputError(
             f"The levels of {name} have no set size in common, so an effect could be one of set "
-            "size. Choose levels that share one with --level."
+            "size.",
+            "Choose levels that share one with {level}.",
         )
     counts = keys.drop_duplicates([*SUBJECT, name])[name].astype(str).value_counts()
     for level in levels:
         if (subjects := counts.get(level, 0)) < 2:
             raise InputError(
                 f"A contrast needs at least 2 subjects at each level, and {name} = {level} has "
-                f"{subjects}. Choose other levels with --level, or see one subject's estimates "
-                "with `wmtui fit --intervals`."
+                f"{subjects}.",
+                "Choose other levels with {level}, or see one subject's estimates with `fit "
+                "{intervals}`.",
             )

@@ -1,6 +1,7 @@
 """A pilot study as the source of a power analysis's people and effect."""
 
 from collections.abc import Generator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,25 +11,26 @@ import pandas as pd
 
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.table import fit_trials, trials_in
-from wmtui.engine.inference.conditions import pooled_conditions
+from wmtui.engine.inference.conditions import levels_of, likely_conditions, pooled_conditions
 from wmtui.engine.inference.contrast import Effect
-from wmtui.engine.inference.factors import Factor, mean_over_cells
+from wmtui.engine.inference.effects import (
+    Change,
+    StatedEffect,
+    change_of,
+    measure,
+    with_usual_spread,
+)
+from wmtui.engine.inference.factors import Factor, choose_factor, mean_over_cells
 from wmtui.engine.inference.significance import moments
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import unwrapped
 from wmtui.engine.numerics.seeds import replicate_seeds
 from wmtui.engine.numerics.statistics import mean_of_defined
-from wmtui.engine.simulation.population import (
-    Change,
-    Population,
-    Wish,
-    change_of,
-    measure,
-    with_usual_spread,
-)
-from wmtui.engine.simulation.schedules import CHUNK_SECONDS, Schedule
+from wmtui.engine.simulation.population import Population
+from wmtui.engine.simulation.subjects import CHUNK_SECONDS, seconds_a_subject, stated_design
 from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work, chunks, nested
 
 SHARE_OF_WORK = 0.05
@@ -39,7 +41,7 @@ _STAGE = "Preparing the pilot"
 @dataclass(frozen=True, eq=False)
 class Pilot:
     population: Population
-    schedule: Schedule
+    design: Design
     """With the typical number of trials at each set size."""
     factor: Factor | None
     effects: Mapping[str, Effect]
@@ -50,16 +52,37 @@ class Pilot:
     """The conditions whose trials are fitted together."""
 
 
+def pilot_factor(
+    trials: CircularTrials, across: str | None, levels: Sequence[str]
+) -> tuple[Factor | None, CircularTrials]:
+    """A pilot need not have two conditions, unless they are named. With the trials that count."""
+    if across or levels:
+        factor, chosen = choose_factor(trials, across, levels, "auto")
+        if len(factor.levels) > 2 or factor.name == "set_size":
+            raise InputError(
+                "power plans for two conditions or groups.",
+                "Name a condition with {across}, and two of its levels with {level}.",
+            )
+        return factor, chosen
+    for name in likely_conditions(trials):
+        if len(levels_of(trials, name)) == 2:
+            with suppress(InputError):
+                return choose_factor(trials, name, (), "auto")
+    return None, trials
+
+
 def fit_pilot(
     trials: CircularTrials,
     factor: Factor | None,
     choice: ModelChoice,
-    names: Sequence[str],
+    effect: StatedEffect,
     set_sizes: Sequence[int],
     runner: Runner | None,
 ) -> Work[Pilot]:
     """Its subjects are the population: at the factor's first level, if there is one."""
-    by = [factor.name] if factor else []
+    by, names = [factor.name] if factor else [], [effect.quantity_in(choice.model)]
+    if factor and not effect.name:
+        names = [quantity.name for quantity in choice.model.leading]
     people = [*dict.fromkeys([*SUBJECT, *by])]
     yield Progress(0.0, _STAGE)
     cells = trials.groups([*people, "set_size"])
@@ -69,7 +92,9 @@ def fit_pilot(
     tested = wanted.groupby([keys[name] for name in people], observed=True).transform("sum")
     kept = (wanted & (tested == len(sizes))).to_numpy()
     if not kept.any() or (factor and 0 not in factor.places(keys[kept])[1]):
-        raise InputError("No pilot subject has all these set sizes. Choose fewer with --set-sizes.")
+        raise InputError(
+            "No pilot subject has all these set sizes.", "Choose fewer with {set_sizes}."
+        )
     yield Progress(0.0, _STAGE)
     pooled = pooled_conditions(trials, by)
     trials = trials_in(trials, cells, kept)
@@ -80,10 +105,10 @@ def fit_pilot(
         cell_fits = yield from nested(factor.fit(trials, choice, runner), 0.5, 1)
         effects = {name: Effect.of(cell_fits, name, factor) for name in names}
     first = factor.places(fits.keys)[1] == 0 if factor else np.ones(len(fits.n), np.bool_)
-    each = len(sizes) if choice.model.scope == "cell" else 1
+    each = 1 if choice.model.spans_set_sizes else len(sizes)
     values = fits.solutions.values[first]
-    if (bias := choice.model.roles.get("bias")) is not None:
-        values[:, bias] = unwrapped(values[:, bias], 360)
+    directions = [parameter.is_direction for parameter in choice.model.parameters]
+    values[:, directions] = unwrapped(values[:, directions], 360, axis=0)
     values = values.reshape(-1, each, len(choice.model.names))
     estimated = np.array([~np.isnan(fits.usable(name)[first]) for name in names]).reshape(
         len(names), -1, each
@@ -92,15 +117,15 @@ def fit_pilot(
     sound = (estimated | ~estimated.any(axis=1, keepdims=True)).all(axis=(0, 2))
     if not (estimated.any() and sound.any()):
         raise InputError(
-            f"No pilot subject has estimates of {', '.join(names)} at all the set sizes. Choose "
-            "fewer with --set-sizes, or state the values with --parameter."
+            f"No pilot subject has estimates of {', '.join(names)} at all the set sizes.",
+            "Choose fewer with {set_sizes}, or state the values with {parameter}.",
         )
     counts = cells.sizes[kept].reshape(-1, len(sizes))
-    schedule = Schedule(np.array(sizes), np.rint(1 / np.mean(1 / counts, axis=0)).astype(np.int64))
+    design = stated_design(sizes, np.rint(1 / np.mean(1 / counts, axis=0)).astype(np.int64))
     period = factor.period if factor else int(fits.periods.max())
     pilot = Pilot(
         Population(choice, period, sizes, values[sound]),
-        schedule,
+        design,
         factor,
         effects,
         _subjects_in(keys) - _subjects_in(fits.keys) + int((~sound).sum()),
@@ -119,19 +144,19 @@ def _pilot_set_sizes(tested: Floats, people: int, wanted: Sequence[int]) -> tupl
     sizes, counts = np.unique(tested, return_counts=True)
     if missing := sorted(set(wanted) - set(sizes.tolist())):
         raise InputError(
-            f"The pilot has no set size {missing[0]}. Choose from {', '.join(map(str, sizes))}, "
-            "or state the values with --parameter."
+            f"The pilot has no set size {missing[0]}. Choose from {', '.join(map(str, sizes))},",
+            "or state the values with {parameter}.",
         )
     common = sizes[counts >= 0.9 * people].tolist() or [int(sizes[counts.argmax()])]
     return tuple(sorted(set(wanted or common)))
 
 
 def measurement_noise(
-    population: Population, schedule: Schedule, name: str, seed: int, runner: Runner, stage: str
+    population: Population, design: Design, name: str, seed: int, runner: Runner, stage: str
 ) -> Generator[Progress[Any], None, float]:
-    """The variance that the schedule's limited trials add to these subjects' scores."""
-    size = CHUNK_SECONDS / (2 * schedule.seconds(population.choice.model))
-    task = partial(_retest_differences, population, schedule, name, seed)
+    """The variance that the design's limited trials add to these subjects' scores."""
+    size = CHUNK_SECONDS / (2 * seconds_a_subject(design, population.choice.model))
+    task = partial(_retest_differences, population, design, name, seed)
     differences = []
     for found in runner.map(task, chunks(_NOISE_SUBJECTS, int(size)), f"noise-{stage}"):
         differences.append(found)
@@ -140,11 +165,11 @@ def measurement_noise(
 
 
 def _retest_differences(
-    population: Population, schedule: Schedule, name: str, seed: int, subjects: range
+    population: Population, design: Design, name: str, seed: int, subjects: range
 ) -> Floats:
     seeds = replicate_seeds(subjects, 2, seed, "noise")
     values = population.values[np.array(subjects) % len(population.values)]
-    estimates = measure(population, np.stack([values, values], axis=1), schedule, name, seeds, True)
+    estimates = measure(population, np.stack([values, values], axis=1), design, name, seeds, True)
     scores = mean_over_cells(estimates, paired=True)
     return scores[:, 1] - scores[:, 0]
 
@@ -162,7 +187,7 @@ def without_noise(population: Population, name: str, noise: float) -> Population
 
 
 def assumptions_from(
-    fitting: Work[Pilot], wish: Wish, seed: int, runner: Runner
+    fitting: Work[Pilot], effect: StatedEffect, seed: int, runner: Runner
 ) -> Generator[Progress[Any], None, tuple[Pilot, Population, Change]]:
     """Where the pilot tested several quantities, the one with the largest effect is planned for."""
     pilot = yield from nested(fitting, 0, SHARE_OF_WORK)
@@ -171,28 +196,27 @@ def assumptions_from(
         for name, each in pilot.effects.items()
         if each.tested
     }
-    wish = replace(wish, name=max(sizes, key=sizes.__getitem__, default=wish.name))
     population = pilot.population
-    noise_of = partial(
-        measurement_noise, schedule=pilot.schedule, name=wish.name, seed=seed, runner=runner
-    )
+    name = max(sizes, key=sizes.__getitem__, default=effect.quantity_in(population.choice.model))
+    effect = replace(effect, name=name)
+    noise_of = partial(measurement_noise, design=pilot.design, name=name, seed=seed, runner=runner)
     # Fitted subjects are more extreme than true ones and so noisier, which a second round undoes.
     for stage in ("fitted", "true"):
         noise = yield from noise_of(population, stage=stage)
-        population = without_noise(pilot.population, wish.name, noise)
+        population = without_noise(pilot.population, name, noise)
     if len(population.values) == 1:
-        population = with_usual_spread(population, wish.name)
-    if wish.name not in sizes:
-        return pilot, population, change_of(wish, population)
-    test = pilot.effects[wish.name].pairs[0].test
-    if wish.mean is None:
+        population = with_usual_spread(population, name)
+    if name not in sizes:
+        return pilot, population, change_of(effect, population)
+    test = pilot.effects[name].pairs[0].test
+    if effect.mean is None:
         change = replace(
-            change_of(replace(wish, mean=float(test.difference)), population), mean_source="pilot"
+            change_of(replace(effect, mean=float(test.difference)), population), mean_source="pilot"
         )
     else:
-        change = change_of(wish, population)
-    if wish.spread is None and pilot.factor and pilot.factor.paired:
-        changed = population.shifted(population.values, wish.name, test.difference)
+        change = change_of(effect, population)
+    if effect.spread is None and pilot.factor and pilot.factor.paired:
+        changed = population.shifted(population.values, name, test.difference)
         noise += yield from noise_of(replace(population, values=changed), stage="changed")
         spread = float(np.sqrt(max(test.spread**2 - noise, 0)))
         change = replace(change, spread=spread, spread_source="pilot")

@@ -9,14 +9,27 @@ import pandas as pd
 from scipy import special
 
 from wmtui.engine.errors import InputError
+from wmtui.engine.inference.effects import (
+    Change,
+    StatedEffect,
+    change_of,
+    measure,
+    with_usual_spread,
+)
 from wmtui.engine.inference.factors import mean_over_cells
 from wmtui.engine.inference.pilot import SHARE_OF_WORK, Pilot, assumptions_from
 from wmtui.engine.inference.significance import paired_t, welch_t, wilson_interval
+from wmtui.engine.models.model import Model
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.seeds import replicate_seeds, uniform_rows
 from wmtui.engine.numerics.statistics import quotient
-from wmtui.engine.simulation.population import Change, Population, Wish, measure
-from wmtui.engine.simulation.schedules import CHUNK_SECONDS, Schedule
+from wmtui.engine.simulation.population import Population
+from wmtui.engine.simulation.subjects import (
+    CHUNK_SECONDS,
+    SET_SIZES,
+    seconds_a_subject,
+    stated_design,
+)
 from wmtui.engine.work import Progress, Runner, Work
 
 _CURVE_POINTS = 60
@@ -98,10 +111,21 @@ class Power:
         )
 
 
-def power_from_pilot(
-    fitting: Work[Pilot], wish: Wish, plan: PowerPlan, runner: Runner
+def usual_set_sizes(model: Model) -> tuple[int, ...]:
+    return SET_SIZES if model.spans_set_sizes else (4,)
+
+
+def power_from_stated(
+    population: Population, effect: StatedEffect, plan: PowerPlan, runner: Runner
 ) -> Work[Power]:
-    pilot, population, change = yield from assumptions_from(fitting, wish, plan.seed, runner)
+    population = with_usual_spread(population, effect.quantity_in(population.choice.model))
+    return simulate_power(population, change_of(effect, population), plan, runner)
+
+
+def power_from_pilot(
+    fitting: Work[Pilot], effect: StatedEffect, plan: PowerPlan, runner: Runner
+) -> Work[Power]:
+    pilot, population, change = yield from assumptions_from(fitting, effect, plan.seed, runner)
     yield from simulate_power(population, change, plan, runner, pilot)
 
 
@@ -148,8 +172,8 @@ def simulate_power(
 
 def _blocks(population: Population, plan: PowerPlan) -> Iterator[range]:
     """The subjects of all the experiments, end to end, in chunks."""
-    schedules = [Schedule.even(population.set_sizes, trials) for trials in plan.trials]
-    seconds = 2 * sum(schedule.seconds(population.choice.model) for schedule in schedules)
+    designs = [stated_design(population.set_sizes, trials) for trials in plan.trials]
+    seconds = 2 * sum(seconds_a_subject(design, population.choice.model) for design in designs)
     total, size = plan.repetitions * max(plan.subjects), max(int(CHUNK_SECONDS / seconds), 1)
     return (range(first, min(first + size, total)) for first in range(0, total, size))
 
@@ -177,9 +201,9 @@ def _scores(population: Population, change: Change, plan: PowerPlan, subjects: r
     """(subjects, trials, 2). The same people serve every number of trials."""
     values, scores = _people(population, change, plan, subjects), []
     for trials in plan.trials:
-        schedule = Schedule.even(population.set_sizes, trials)
+        design = stated_design(population.set_sizes, trials)
         seeds = replicate_seeds(subjects, 2, plan.seed, "power", trials)
-        estimates = measure(population, values, schedule, change.name, seeds, plan.paired)
+        estimates = measure(population, values, design, change.name, seeds, plan.paired)
         scores.append(mean_over_cells(estimates, True) if plan.paired else estimates.mean(axis=-1))
     return np.stack(scores, axis=1)
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from wmtui.engine.models.model import AsMixture, Draw
 from wmtui.engine.numerics import fastmath
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI, i0e
 from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.trials.design import Design
 
 # Keeps products clear of subnormal numbers, which some processors handle very slowly.
 _LEAST_EXPONENT = -500.0
@@ -24,8 +26,30 @@ def add_von_mises(weight: float, kappa: float, versines: Floats, out: Floats) ->
         out[index] += peak * fastmath.exp(max(-kappa * versines[index], _LEAST_EXPONENT))
 
 
-def draw_or_guess(
-    p_memory: Floats | float, kappa: Floats | float, trials: int, rng: np.random.Generator
-) -> Floats:
-    """A von Mises error with probability `p_memory`, and otherwise a uniform one."""
-    return rng.vonmises(0.0, np.where(rng.random(trials) < p_memory, kappa, 0.0), trials)
+@kernel(inline="always")
+def set_mixture(kappa: float, p_memory: float, versines: Floats, out: Floats) -> None:
+    """p(e) = Pm·VM(e; κ) + (1 − Pm)/2π."""
+    set_uniform(1 - p_memory, out)
+    add_von_mises(p_memory, kappa, versines, out)
+
+
+@kernel
+def von_mises_shape(
+    values: Floats, set_size: float, versines: Floats, table: Floats, out: Floats
+) -> None:
+    """With κ as the first parameter."""
+    set_mixture(values[0], 1.0, versines, out)
+
+
+def von_mises_draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
+    return rng.vonmises(0.0, values[0], len(design))
+
+
+def mixture_draw(as_mixture: AsMixture) -> Draw:
+    """The simulator of a model that is a mixture at each set size."""
+
+    def draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
+        kappa, p_memory = as_mixture(values, design.set_sizes)
+        return rng.vonmises(0.0, np.where(rng.random(len(design)) < p_memory, kappa, 0.0))
+
+    return draw

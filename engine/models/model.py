@@ -1,4 +1,4 @@
-"""The interface of a response model.
+"""The interface of a response model: a likelihood and a simulator.
 
 Errors are radians on the full circle, and densities are per radian. A model's `values` are an
 array in the order of its `parameters`. Its `estimates` are what people read and state: the
@@ -9,29 +9,29 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.models.parameters import BIAS, DEGREES, SWAP_RATE, Derived, Parameter, Quantity
+from wmtui.engine.models.layout import Layout, densities, lay_out
+from wmtui.engine.models.parameters import DEGREES, Derived, Parameter, Quantity
 from wmtui.engine.numerics.arrays import Floats, Ints
-from wmtui.engine.numerics.circular import sd_to_kappa, wrap
+from wmtui.engine.numerics.circular import wrap
+from wmtui.engine.numerics.grid import GRID, POINTS
+from wmtui.engine.numerics.pointers import Pointer, address_of
+from wmtui.engine.trials.design import Design, Needs
 
-Shape = Callable[[Floats, float, Floats, Floats, Floats], None]
-"""A kernel `(values, set_size, versines, table, out)` that writes the density to `out`.
+Draw = Callable[[Floats, Design, np.random.Generator], Floats]
+"""`(values, design, rng)` gives one error a trial."""
+AsMixture = Callable[[Any, Any], tuple[Any, Any]]
+"""`(values, set_size)` gives κ and P(memory). Each value may be an array, as the set size may."""
 
-It is symmetric about the target, so it receives each error e as the versine 1 − cos e.
-"""
-Draw = Callable[[Floats, Ints, Floats, np.random.Generator], Floats]
-"""`(values, set_sizes, table, rng)` gives one error for each set size."""
-
-_NO_TABLE = np.zeros((0, 0))
-
-
-def no_table() -> Floats:
-    return _NO_TABLE
+LEAST_DENSITY = 1e-300
+"""Added before any logarithm, so that an impossible response has a finite cost."""
+_DIFFERENCE = 1e-5
+_TRIALS_IN_A_CURVE = 30
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,24 +42,34 @@ class Model:
     source: str
     """Authors and year, as cited in a sentence."""
     citation: str
-    scope: Literal["cell", "subject"]
-    """Whether each set size has a fit of its own, or one fit spans them."""
+    spans_set_sizes: bool
+    """Whether one fit spans a subject's set sizes. Otherwise each has a fit of its own."""
     parameters: tuple[Parameter, ...]
     derived: tuple[Derived, ...] = ()
     headline: tuple[str, ...]
-    """The quantities that tables, plots and sentences show."""
-    shape: Shape
+    """The quantities that tables show."""
+    kernels: tuple[Pointer | None, ...]
+    """The density, from `per_trial` or `symmetric`, after the kernels of any wrappers."""
     draw: Draw
-    table: Callable[[], Floats] = no_table
-    """Two-dimensional constants for `shape` and `draw`. It must cache them, and must pickle."""
-    guess_rate: Callable[[Floats, Ints], Floats] | None = None
-    """`(values, set_sizes)` gives the share of pure guesses, in a model that has them."""
-    restate: Callable[[dict[str, float]], dict[str, float]] = field(default=dict)
-    """Turns stated derived quantities into parameters."""
-    confounded: Callable[[Floats, int], tuple[str, ...]] | None = None
-    """`(values, set_size)` names the parameters that this one set size alone cannot identify."""
+    needs: Needs = field(default_factory=Needs)
+    table: Callable[[], Floats] = lambda: np.zeros((0, 0))
+    """Two-dimensional constants for the density."""
+    has_guesses: bool = False
+    """Whether the density is a uniform part, and peaks that vanish far from their item."""
     has_cusp: bool = False
     """Whether the density comes to a point at zero, which the search for a bias must know."""
+    with_swaps_is: str | None = None
+    """The name of the model that is this one with swaps, if there is one."""
+    restate: Callable[[dict[str, float]], dict[str, float]] = field(default=dict)
+    """Turns stated functions of several parameters into parameters."""
+    confounded: Callable[[Floats, int], tuple[str, ...]] | None = None
+    """`(values, set_size)` names the parameters that this one set size alone cannot identify."""
+    as_mixture: AsMixture | None = None
+    """If it is a plain mixture at each set size, which a faster simulator can draw."""
+    fitter: str | None = None
+    """`module:Class` of a `Fitter` that is faster than the general search."""
+    curve: Callable[[Floats, Design, float], Floats] | None = None
+    """A faster `mean_density`."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -70,42 +80,41 @@ class Model:
         """The parameters and the derived quantities, by name."""
         return {quantity.name: quantity for quantity in (*self.parameters, *self.derived)}
 
-    @cached_property
-    def roles(self) -> dict[str, int]:
-        """The position in `values` of the parameter with each role."""
-        return {parameter.role: index for index, parameter in enumerate(self.parameters)}
+    def quantity(self, name: str) -> Quantity:
+        if name not in self.quantities:
+            known = ", ".join(self.quantities)
+            raise InputError(f"{self.name} has no parameter {name!r}. It has {known}.")
+        return self.quantities[name]
 
     @cached_property
-    def shared(self) -> tuple[int, ...]:
+    def leading(self) -> list[Quantity]:
+        """What plots, sentences and tests are about: the headline, less what adds nothing."""
+        fixed = {parameter.name for parameter in self.parameters if parameter.is_fixed}
+        fixed |= {derived.name for derived in self.derived if fixed.issuperset(derived.of)}
+        headline = (self.quantities[name] for name in self.headline if name not in fixed)
+        return [quantity for quantity in headline if not quantity.restates]
+
+    @cached_property
+    def shared(self) -> list[int]:
         """The positions of the parameters that all the fits of one person share."""
-        return tuple(index for index, item in enumerate(self.parameters) if item.shared)
+        return [index for index, parameter in enumerate(self.parameters) if parameter.shared]
 
     @property
     def takes_swaps(self) -> bool:
-        """Whether swaps can be added. `mixture` with swaps is the model `swap`."""
-        return self.name != "mixture" and not self.uses_non_targets
-
-    @property
-    def uses_non_targets(self) -> bool:
-        return "swap_share" in self.roles or "swap_rate" in self.roles
+        return not (self.needs.non_targets or self.with_swaps_is)
 
     @property
     def typical(self) -> Floats:
         return np.array([parameter.typical for parameter in self.parameters], np.float64)
 
-    def with_additions(self, bias: bool = False, swaps: bool = False) -> Self:
-        """The model with a bias, and with swaps if it takes them."""
-        added = [SWAP_RATE] if swaps and self.takes_swaps else []
-        if bias:
-            added.append(BIAS)
-        if not added:
-            return self
-        headline = (*self.headline, *(parameter.name for parameter in added))
-        return replace(self, parameters=(*self.parameters, *added), headline=headline)
+    def extended(self, parameter: Parameter) -> Self:
+        """With one more parameter, after the others."""
+        parameters, headline = (*self.parameters, parameter), (*self.headline, parameter.name)
+        return replace(self, parameters=parameters, headline=headline)
 
     def estimates(self, values: Floats, period: ArrayLike = 360) -> dict[str, Floats]:
-        """Every quantity. `values` may have one row a fit, with one period a row."""
-        found = dict(zip(self.names, np.transpose(values), strict=True))
+        """Every quantity. `values` is (..., parameters), and `period` broadcasts to (...)."""
+        found = {name: values[..., index] for index, name in enumerate(self.names)}
         for derived in self.derived:
             found[derived.name] = derived.function(*(found[name] for name in derived.of))
         for name, quantity in self.quantities.items():
@@ -115,17 +124,13 @@ class Model:
 
     def values_of(self, stated: Mapping[str, float], period: int = 360) -> Floats:
         """The inverse of `estimates`. Parameters that are not stated take typical values."""
-        if unknown := [name for name in stated if name not in self.quantities]:
-            known = ", ".join(self.quantities)
-            raise InputError(f"{self.name} has no parameter {unknown[0]!r}. It has {known}.")
         named = {
-            name: value * 360 / period if self.quantities[name].unit == DEGREES else value
+            name: value * 360 / period if self.quantity(name).unit == DEGREES else value
             for name, value in stated.items()
         }
-        if "sd" in named and "kappa" not in named:
-            if not named["sd"] > 0:
-                raise InputError(f"sd must be above 0: {stated['sd']:g}.")
-            named["kappa"] = float(sd_to_kappa(math.radians(named["sd"])))
+        for derived in self.derived:
+            if derived.inverse and derived.name in named:
+                named.setdefault(derived.of[0], derived.inverse(named[derived.name]))
         named = self.restate(named)
         values = np.array([named.get(item.name, item.typical) for item in self.parameters], float)
         self._check(values, stated, period)
@@ -133,7 +138,7 @@ class Model:
 
     def _check(self, values: Floats, stated: Mapping[str, float], period: int) -> None:
         for parameter, value in zip(self.parameters, values, strict=True):
-            if not parameter.low - 1e-9 <= value <= parameter.high + 1e-9:
+            if not parameter.allows(value):
                 raise InputError(
                     f"In {self.name}, {parameter.name} must lie between {parameter.low:g} and "
                     f"{parameter.high:g}, and the stated values make it {value:.4g}."
@@ -146,80 +151,62 @@ class Model:
                     f"State only {', '.join(self.names)}."
                 )
 
-    def swap_probability(self, values: Floats, non_targets: Ints) -> Floats:
-        """The chance that a response is about any of a trial's `non_targets`."""
-        if "swap_share" in self.roles:
-            return np.asarray((non_targets > 0) * values[self.roles["swap_share"]])
-        if "swap_rate" in self.roles:
-            return (non_targets * float(values[self.roles["swap_rate"]])).clip(max=1.0)
-        return np.zeros(len(non_targets))
+    @cached_property
+    def _compiled(self) -> tuple[Floats, Ints]:
+        addresses = [address_of(pointer) if pointer else 0 for pointer in self.kernels]
+        return self.table(), np.array(addresses, np.int64)
 
-    def bias(self, values: Floats) -> float:
-        """In radians."""
-        return math.radians(values[self.roles["bias"]]) if "bias" in self.roles else 0.0
+    def layout(self, design: Design, errors: Floats, row_of_trial: Ints | int = 0) -> Layout:
+        """The trials as the kernels read them."""
+        return lay_out(design, errors, row_of_trial, self.needs, *self._compiled)
 
-    def centred_density(self, values: Floats, errors: Floats, set_size: int) -> Floats:
-        """The density of errors about the item that is reported, whichever that is."""
-        versines = 2 * np.sin((np.ravel(errors) - self.bias(values)) / 2) ** 2
-        out: Floats = np.empty_like(versines)
-        self.shape(np.array(values, np.float64), float(set_size), versines, self.table(), out)
-        return out.reshape(np.shape(errors))
+    def _laid_out(self, values: Floats, design: Design, errors: Floats) -> tuple[Layout, Floats]:
+        """With the distinct rows of the values, since the kernels run once for each."""
+        if np.ndim(values) == 1:
+            return self.layout(design, errors), np.array([values], np.float64)
+        rows, row_of_trial = np.unique(values, axis=0, return_inverse=True)
+        return self.layout(design, errors, row_of_trial.ravel()), rows
 
-    def density(
-        self,
-        values: Floats,
-        errors: Floats,
-        set_sizes: ArrayLike,
-        non_target_errors: Floats | None = None,
-    ) -> Floats:
-        """Each trial's likelihood. `non_target_errors` is (trials, m), NaN where none was shown."""
-        target, swap = self.density_parts(values, errors, set_sizes, non_target_errors)
-        return target + swap
+    def density(self, values: Floats, design: Design, errors: Floats) -> Floats:
+        """Each trial's likelihood. `values` is one row for all the trials, or a row for each."""
+        return densities(*self._laid_out(values, design, errors))
 
-    def density_parts(
-        self,
-        values: Floats,
-        errors: Floats,
-        set_sizes: ArrayLike,
-        non_target_errors: Floats | None = None,
-    ) -> tuple[Floats, Floats]:
-        """The density through the target and through the non-targets. Both include guesses."""
-        if non_target_errors is None or not self.uses_non_targets:
-            non_target_errors = np.empty((len(errors), 0))
-        angles = np.column_stack([errors, non_target_errors])
-        shown = ~np.isnan(angles)
-        sizes = np.broadcast_to(set_sizes, len(errors))
-        about = np.zeros(angles.shape)
-        for size in np.unique(sizes):
-            chosen = shown & (sizes == size)[:, None]
-            about[chosen] = self.centred_density(values, angles[chosen], size)
-        counts = shown[:, 1:].sum(axis=1)
-        swaps = self.swap_probability(values, counts)
-        return (1 - swaps) * about[:, 0], swaps * about[:, 1:].sum(axis=1) / np.maximum(counts, 1)
+    def log_likelihoods(self, values: Floats, design: Design, errors: Floats) -> Floats:
+        return np.log(self.density(values, design, errors) + LEAST_DENSITY)
 
-    def simulate(
-        self,
-        values: Floats,
-        set_sizes: Ints,
-        rng: np.random.Generator,
-        non_targets: Floats | None = None,
-    ) -> Floats:
-        """One error a trial.
+    def gradients(self, values: Floats, design: Design, errors: Floats) -> Floats:
+        """Of each trial's log-likelihood in its own values, (trials, parameters).
 
-        `non_targets` are relative to the target, (trials, m), NaN where none was shown. The
-        non-target errors are then `wrap(errors[:, None] - non_targets)`.
+        They are central differences of the kernels, so that no model has to state its density a
+        second time. At a bound the difference looks inwards, and a fixed parameter has zero.
         """
-        errors = self.draw(values, np.asarray(set_sizes), self.table(), rng) + self.bias(values)
-        if self.uses_non_targets and non_targets is not None and non_targets.size:
-            shown = ~np.isnan(non_targets)
-            swapped = rng.random(len(errors)) < self.swap_probability(values, shown.sum(axis=1))
-            chosen = np.argmax(shown + rng.random(shown.shape), axis=1)
-            errors[swapped] += non_targets[swapped, chosen[swapped]]
-        return wrap(errors)
+        layout, rows = self._laid_out(values, design, errors)
+        centre = densities(layout, rows) + LEAST_DENSITY
+        found = np.zeros((len(design), len(self.parameters)))
 
+        def beside(at: Floats, parameter: Parameter, sign: int) -> Floats:
+            scale = at if parameter.log else np.ptp(parameter.plausible)
+            return np.clip(at + sign * _DIFFERENCE * scale, parameter.low, parameter.high)
 
-def random_non_targets(set_sizes: Ints, rng: np.random.Generator) -> Floats:
-    """Non-targets for `simulate`, uniform on the circle."""
-    most = int(np.max(set_sizes, initial=1)) - 1
-    angles = rng.uniform(-np.pi, np.pi, (len(set_sizes), most))
-    return np.where(np.arange(most) < np.asarray(set_sizes)[:, None] - 1, angles, np.nan)
+        for index, parameter in enumerate(self.parameters):
+            if not parameter.is_fixed:
+                below, above, at = rows.copy(), rows.copy(), np.asarray(values)[..., index]
+                below[:, index] = beside(rows[:, index], parameter, -1)
+                above[:, index] = beside(rows[:, index], parameter, 1)
+                width = beside(at, parameter, 1) - beside(at, parameter, -1)
+                rise = densities(layout, above) - densities(layout, below)
+                found[:, index] = rise / width / centre
+        return found
+
+    def mean_density(self, values: Floats, design: Design, shift: float = 0.0) -> Floats:
+        """The density at the errors `GRID − shift`, averaged over trials of one set size."""
+        if self.curve:
+            return self.curve(values, design, shift)
+        trials = 1 if self.needs == Needs() else min(len(design), _TRIALS_IN_A_CURVE)
+        chosen = np.arange(trials) * len(design) // trials
+        each = self.density(values, design[chosen.repeat(POINTS)], np.tile(GRID - shift, trials))
+        return np.asarray(each.reshape(trials, POINTS).mean(axis=0))
+
+    def simulate(self, values: Floats, design: Design, rng: np.random.Generator) -> Floats:
+        """One error a trial."""
+        return wrap(self.draw(np.array(values, np.float64), design, rng))

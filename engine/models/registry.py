@@ -1,17 +1,18 @@
 """Every response model by name. A model's module is imported when the model is first used."""
 
-from __future__ import annotations
-
 import functools
 import importlib
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Self
 
 from wmtui.engine.errors import InputError
-
-if TYPE_CHECKING:
-    from wmtui.engine.models.model import Model
-    from wmtui.engine.models.similarity import Similarity
+from wmtui.engine.models.bias import with_bias
+from wmtui.engine.models.constraints import constrained, fixed_values, parameter_behind
+from wmtui.engine.models.model import Model
+from wmtui.engine.models.similarity import Similarity
+from wmtui.engine.models.swaps import with_swap_rate
 
 NAMES = (
     "mixture",
@@ -23,31 +24,68 @@ NAMES = (
     "sampling",
     "sdm",
     "tcc",
+    "imm",
+    "interference",
 )
 """The model `a-b` is `MODEL` in `a_b.py`."""
 
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """A model with its additions. Unlike a `Model` it pickles, for tasks and results."""
+    """A model with its additions and constraints. Unlike a `Model` it pickles."""
 
     name: str
     bias: bool = False
     swaps: bool = False
+    """Applies to the models that take swaps."""
     similarity: Similarity | None = None
+    """Applies to the models that take a similarity function."""
+    fixed: tuple[tuple[str, float], ...] = ()
+    """Parameters with their values on the full circle."""
+    shared: tuple[str, ...] = ()
 
     @property
     def model(self) -> Model:
-        return get_model(self.name, self.bias, self.swaps, self.similarity)
+        return _built(self)
+
+    def with_constraints(
+        self, stated: Mapping[str, float], shared: Sequence[str], period: int
+    ) -> Self:
+        """With those of the quantities that the model has fixed, or shared."""
+        model = self.model
+        fixed = fixed_values(
+            model, {n: v for n, v in stated.items() if n in model.quantities}, period
+        )
+        names = (parameter_behind(model, name) for name in shared if name in model.quantities)
+        return replace(self, fixed=tuple(fixed.items()), shared=tuple(dict.fromkeys(names)))
 
 
-@functools.cache
 def get_model(
     name: str, bias: bool = False, swaps: bool = False, similarity: Similarity | None = None
 ) -> Model:
-    """`swaps` applies to the models that take them, and `similarity` to `tcc`."""
+    return ModelChoice(name, bias, swaps, similarity).model
+
+
+def takes_similarity(name: str) -> bool:
+    return hasattr(_module(name), "with_similarity")
+
+
+def _module(name: str) -> ModuleType:
     if name not in NAMES:
         raise InputError(f"There is no model {name!r}. Choose from {', '.join(NAMES)}.")
-    module = importlib.import_module(f"wmtui.engine.models.{name.replace('-', '_')}")
-    model: Model = module.model(similarity) if similarity and name == "tcc" else module.MODEL
-    return model.with_additions(bias, swaps)
+    return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
+
+
+@functools.lru_cache(maxsize=256)
+def _built(choice: ModelChoice) -> Model:
+    module = _module(choice.name)
+    model: Model = module.MODEL
+    if choice.similarity and takes_similarity(choice.name):
+        model = module.with_similarity(choice.similarity)
+    if choice.swaps and model.takes_swaps:
+        model = with_swap_rate(model)
+    if choice.bias:
+        model = with_bias(model)
+    if choice.fixed or choice.shared:
+        model = constrained(model, dict(choice.fixed), choice.shared)
+    return model

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from wmtui.engine.models.components import add_von_mises, set_uniform
+from wmtui.engine.models.density import symmetric
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Derived, Parameter
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import precision_to_kappa
 from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.trials.design import Design
 
 _NEGLIGIBLE = 1e-12
 
@@ -27,14 +29,10 @@ def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out:
         add_von_mises(weight, precision_to_kappa(samples * omega), versines, out)
 
 
-def draw(values: Floats, set_sizes: Ints, table: Floats, rng: np.random.Generator) -> Floats:
-    samples = rng.poisson(values[0] / set_sizes)
+def draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
+    samples = rng.poisson(values[0] / design.set_sizes)
     kappas = precision_to_kappa(values[1] * np.arange(samples.max(initial=0) + 1))
-    return rng.vonmises(0.0, kappas[samples], len(set_sizes))
-
-
-def guess_rate(values: Floats, set_sizes: Ints) -> Floats:
-    return np.asarray(np.exp(-values[0] / set_sizes))
+    return rng.vonmises(0.0, kappas[samples], len(design))
 
 
 MODEL = Model(
@@ -43,7 +41,7 @@ MODEL = Model(
     source="Schneegans, Taylor & Bays, 2020",
     citation="Schneegans, S., Taylor, R., & Bays, P. M. (2020). Stochastic sampling provides a "
     "unifying account of visual working memory limits. PNAS, 117, 20959–20968.",
-    scope="subject",
+    spans_set_sizes=True,
     parameters=(
         Parameter(
             "gamma",
@@ -64,7 +62,7 @@ MODEL = Model(
             plausible=(1.2, 5),
             starts=(0.1, 0.5, 2.5, 12, 60, 400),
             log=True,
-            role="concentration",
+            describes_memory=True,
             flattest_peak=1.9,  # the precision of κ = 2.5
         ),
     ),
@@ -72,7 +70,7 @@ MODEL = Model(
         Derived("gamma_omega", "total precision γ·ω", function=np.multiply, of=("gamma", "omega")),
     ),
     headline=("gamma", "omega", "gamma_omega"),
-    shape=shape,
+    kernels=symmetric(shape),
     draw=draw,
-    guess_rate=guess_rate,
+    has_guesses=True,
 )

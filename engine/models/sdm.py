@@ -1,17 +1,18 @@
 """The signal discrimination model: p(e) ∝ exp(c·sqrt(κ/2π)·exp(κ(cos e − 1)))."""
 
-import functools
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from wmtui.engine.models.density import symmetric
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Parameter, kappa
 from wmtui.engine.numerics import fastmath
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI
 from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.trials.design import Design
 
 
 def _crowded_angles(count: int) -> Floats:
@@ -19,7 +20,6 @@ def _crowded_angles(count: int) -> Floats:
     return np.sinh(np.linspace(0, 12, count)) * (math.pi / math.sinh(12))
 
 
-@functools.cache
 def quadrature() -> Floats:
     """Versines and weights that integrate over the circle: Gauss–Legendre on widening panels."""
     edges = np.append(_crowded_angles(13)[:-1], [1.8, 2.5, np.pi])
@@ -45,14 +45,14 @@ def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out:
         out[index] = _relative_density(peak, kappa, versines[index]) / area
 
 
-def draw(values: Floats, set_sizes: Ints, table: Floats, rng: np.random.Generator) -> Floats:
+def draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
     """By inverting the distribution function of |e|."""
     kappa, c = values[:2]
     edges = _crowded_angles(2001)
     middles = (edges[1:] + edges[:-1]) / 2
     activation = c * math.sqrt(kappa / TWO_PI) * np.expm1(kappa * (np.cos(middles) - 1))
     cumulative = np.append(0.0, np.cumsum(np.exp(activation - activation[0]) * np.diff(edges)))
-    signed = rng.uniform(-1, 1, len(set_sizes))
+    signed = rng.uniform(-1, 1, len(design))
     return np.asarray(np.sign(signed) * np.interp(abs(signed) * cumulative[-1], cumulative, edges))
 
 
@@ -62,9 +62,14 @@ MODEL = Model(
     source="Oberauer, 2023",
     citation="Oberauer, K. (2023). Measurement models for visual working memory: A factorial model "
     "comparison. Psychological Review, 130, 841–852.",
-    scope="cell",
+    spans_set_sizes=False,
     parameters=(
-        replace(kappa("signal concentration κ", typical=3.5), low=0.05),
+        replace(
+            kappa("signal concentration κ", typical=3.5),
+            low=0.05,
+            restates=False,
+            is_particular=True,
+        ),
         Parameter(
             "c",
             "signal strength c",
@@ -74,10 +79,11 @@ MODEL = Model(
             plausible=(2, 8),
             starts=(0.1, 0.3, 1, 2.5, 6, 20, 100),
             log=True,
+            is_particular=True,
         ),
     ),
     headline=("c", "kappa"),
-    shape=shape,
+    kernels=symmetric(shape),
     draw=draw,
     table=quadrature,
 )

@@ -1,29 +1,29 @@
 """The mixture with Pm = min(1, K/N), and one κ at every set size."""
 
+from typing import Any
+
 import numpy as np
 
 from wmtui.engine.models import mixture
-from wmtui.engine.models.components import add_von_mises, draw_or_guess, set_uniform
+from wmtui.engine.models.components import mixture_draw, set_mixture
+from wmtui.engine.models.density import symmetric
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import capacity, kappa, sd
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import also_in_kernels
 from wmtui.engine.numerics.kernel import kernel
+
+
+@also_in_kernels
+def as_mixture(values: Any, set_size: Any) -> tuple[Any, Any]:
+    kappa, capacity = values[0], values[1]
+    return kappa, np.minimum(1.0, capacity / set_size)
 
 
 @kernel
 def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out: Floats) -> None:
-    kappa, capacity = values[0], values[1]
-    p_memory = min(1.0, capacity / set_size)
-    set_uniform(1 - p_memory, out)
-    add_von_mises(p_memory, kappa, versines, out)
-
-
-def draw(values: Floats, set_sizes: Ints, table: Floats, rng: np.random.Generator) -> Floats:
-    return draw_or_guess(values[1] / set_sizes, values[0], len(set_sizes), rng)
-
-
-def guess_rate(values: Floats, set_sizes: Ints) -> Floats:
-    return np.asarray(1 - np.minimum(1, values[1] / set_sizes))
+    kappa, p_memory = as_mixture(values, set_size)
+    set_mixture(kappa, p_memory, versines, out)
 
 
 def confounded(values: Floats, set_size: int) -> tuple[str, ...]:
@@ -35,12 +35,13 @@ MODEL = Model(
     description="a fixed number of slots of fixed precision",
     source=mixture.MODEL.source,
     citation=mixture.MODEL.citation,
-    scope="subject",
+    spans_set_sizes=True,
     parameters=(kappa(), capacity()),
     derived=(sd(),),
     headline=("capacity", "sd", "kappa"),
-    shape=shape,
-    draw=draw,
-    guess_rate=guess_rate,
+    kernels=symmetric(shape),
+    draw=mixture_draw(as_mixture),
+    as_mixture=as_mixture,
+    has_guesses=True,
     confounded=confounded,
 )

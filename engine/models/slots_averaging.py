@@ -9,11 +9,13 @@ import numpy as np
 
 from wmtui.engine.models import slots
 from wmtui.engine.models.components import add_von_mises, set_uniform
+from wmtui.engine.models.density import symmetric
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import capacity, kappa, sd
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import kappa_to_sd, sd_to_kappa
 from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.trials.design import Design
 
 
 @kernel
@@ -27,11 +29,11 @@ def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out:
     add_von_mises(p_more, sd_to_kappa(sd_of_slot / math.sqrt(fewer + 1)), versines, out)
 
 
-def draw(values: Floats, set_sizes: Ints, table: Floats, rng: np.random.Generator) -> Floats:
-    held = np.floor(values[1] / set_sizes + rng.random(len(set_sizes))).astype(np.int64)
+def draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
+    held = np.floor(values[1] / design.set_sizes + rng.random(len(design))).astype(np.int64)
     counts = np.arange(1, held.max(initial=0) + 1)
     kappas = np.append(0.0, sd_to_kappa(kappa_to_sd(values[0]) / np.sqrt(counts)))
-    return rng.vonmises(0.0, kappas[held], len(set_sizes))
+    return rng.vonmises(0.0, kappas[held], len(design))
 
 
 def confounded(values: Floats, set_size: int) -> tuple[str, ...]:
@@ -45,12 +47,12 @@ MODEL = Model(
     "of an item's number of slots",
     source=slots.MODEL.source,
     citation=slots.MODEL.citation,
-    scope="subject",
+    spans_set_sizes=True,
     parameters=(kappa("κ of one slot", typical=7.0), capacity(flat_above_set_sizes=False)),
     derived=(sd("SD of one slot"),),
     headline=("capacity", "sd", "kappa"),
-    shape=shape,
+    kernels=symmetric(shape),
     draw=draw,
-    guess_rate=slots.guess_rate,
+    has_guesses=True,
     confounded=confounded,
 )

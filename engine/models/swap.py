@@ -7,19 +7,27 @@ parameters have independent bounds, and the three probabilities follow from them
 from wmtui.engine.errors import InputError
 from wmtui.engine.models import mixture
 from wmtui.engine.models.model import Model
-from wmtui.engine.models.parameters import Derived, Parameter, kappa, sd
+from wmtui.engine.models.parameters import Derived, kappa, probability, sd
+from wmtui.engine.models.swaps import GUESS, NON_TARGET, TARGET, with_swaps
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.kernel import kernel
 
 _P_MEMORY = mixture.p_memory("p_memory", "P(target or swap)")
-_SHARE = Parameter(
+_SHARE = probability(
     "swap_share",
     "swaps among non-guesses",
-    low=0,
-    high=1,
     typical=0.15,
     plausible=(0.02, 0.35),
     starts=(0.08, 0.5),
-    role="swap_share",
+    describes_memory=True,
+    needs_non_targets=True,
 )
+
+
+@kernel
+def weigh(values: Floats, non_targets: int, distances: Floats, out: Floats) -> None:
+    share = values[2] if non_targets else 0.0
+    out[TARGET], out[GUESS], out[NON_TARGET] = 1 - share, 0, share / max(non_targets, 1)
 
 
 def _restate(stated: dict[str, float]) -> dict[str, float]:
@@ -44,13 +52,13 @@ def _restate(stated: dict[str, float]) -> dict[str, float]:
     return {"p_memory": memory, "swap_share": share, **stated}
 
 
-MODEL = Model(
+_ABOUT_AN_ITEM = Model(
     name="swap",
     description="a mixture of responses to the target, responses to non-targets and guesses",
     source="Bays, Catalao & Husain, 2009",
     citation="Bays, P. M., Catalao, R. F. G., & Husain, M. (2009). The precision of visual working "
     "memory is set by allocation of a shared resource. Journal of Vision, 9(10), 7.",
-    scope="cell",
+    spans_set_sizes=False,
     parameters=(kappa(), _P_MEMORY, _SHARE),
     derived=(
         sd(),
@@ -60,6 +68,7 @@ MODEL = Model(
             function=lambda memory, share: memory * (1 - share),
             of=("p_memory", "swap_share"),
             follows="p_memory",
+            is_probability=True,
         ),
         Derived(
             "p_swap",
@@ -67,12 +76,15 @@ MODEL = Model(
             function=lambda memory, share: memory * share,
             of=("p_memory", "swap_share"),
             follows="swap_share",
+            is_probability=True,
+            needs_non_targets=True,
         ),
         mixture.p_guess("p_memory"),
     ),
     headline=("p_target", "p_swap", "sd", "p_guess", "kappa"),
-    shape=mixture.shape,
-    draw=mixture.draw,
-    guess_rate=mixture.guess_rate,
+    kernels=mixture.MODEL.kernels,
+    draw=mixture.MODEL.draw,
+    has_guesses=True,
     restate=_restate,
 )
+MODEL = with_swaps(_ABOUT_AN_ITEM, weigh)

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from wmtui.engine.models.density import symmetric
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES, Parameter
 from wmtui.engine.models.similarity import (
@@ -18,9 +19,10 @@ from wmtui.engine.models.similarity import (
     exponential,
     option_table,
 )
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI
 from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.trials.design import Design
 
 _D_PRIME = Parameter(
     "d_prime",
@@ -42,6 +44,8 @@ _WIDTH = Parameter(
     starts=(12, 50),
     log=True,
     shared=True,
+    is_nuisance=True,
+    short_name="width",
 )
 _SMOOTHING = Parameter(
     "similarity_smoothing",
@@ -53,6 +57,8 @@ _SMOOTHING = Parameter(
     plausible=(5, 30),
     starts=(15,),
     shared=True,
+    is_nuisance=True,
+    short_name="smoothing",
 )
 
 
@@ -74,11 +80,13 @@ def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out:
         out[index] = per_radian * ((1 - beyond) * chances[inner] + beyond * chances[inner + 1])
 
 
-def draw(values: Floats, set_sizes: Ints, table: Floats, rng: np.random.Generator) -> Floats:
-    one_side = _probabilities(np.array(values, np.float64), table)
+def _draw(
+    similarity: Similarity, values: Floats, design: Design, rng: np.random.Generator
+) -> Floats:
+    one_side = _probabilities(values, option_table(similarity))
     around = np.append(one_side, one_side[-2:0:-1])
-    chosen = rng.choice(len(around), len(set_sizes), p=around)
-    return np.asarray((chosen + rng.triangular(-1, 0, 1, len(set_sizes))) * TWO_PI / len(around))
+    chosen = rng.choice(len(around), len(design), p=around)
+    return np.asarray((chosen + rng.triangular(-1, 0, 1, len(design))) * TWO_PI / len(around))
 
 
 def _described(similarity: Similarity) -> str:
@@ -89,7 +97,7 @@ def _described(similarity: Similarity) -> str:
     return f"a stand-in similarity function, exp(−|x|/{similarity.width:g}°)"
 
 
-def model(similarity: Similarity) -> Model:
+def with_similarity(similarity: Similarity) -> Model:
     return Model(
         name="tcc",
         description=f"target confusability competition among {similarity.options} options with "
@@ -97,14 +105,14 @@ def model(similarity: Similarity) -> Model:
         source="Schurgin, Wixted & Brady, 2020",
         citation="Schurgin, M. W., Wixted, J. T., & Brady, T. F. (2020). Psychophysical scaling "
         "reveals a unified theory of visual memory strength. Nature Human Behaviour, 4, 1156–1172.",
-        scope="cell",
+        spans_set_sizes=False,
         parameters=(_D_PRIME, _WIDTH, _SMOOTHING) if similarity.is_fitted else (_D_PRIME,),
         headline=("d_prime",),
-        shape=shape,
-        draw=draw,
+        kernels=symmetric(shape),
+        draw=partial(_draw, similarity),
         table=partial(option_table, similarity),
         has_cusp=True,
     )
 
 
-MODEL = model(Similarity())
+MODEL = with_similarity(Similarity())

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from wmtui.engine.models.components import add_von_mises, set_uniform
+from wmtui.engine.models.density import symmetric
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Parameter
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import precision_to_kappa
 from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.trials.design import Design
 
 _NODES = 32
 _FIRST_NODE = -2.8
@@ -18,12 +20,13 @@ _FIRST_NODE = -2.8
 @kernel
 def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out: Floats) -> None:
     j1, alpha, tau = values[0], values[1], values[2]
-    precisions, weights = _gamma_quadrature(j1 * set_size**-alpha, tau)
+    mean = j1 * set_size**-alpha
+    precisions, weights = _gamma_quadrature(mean, tau)
     total = 0.0
     for weight in weights:
         total += weight
     # A gamma of small shape has mass below the first node, where responses are uniform.
-    below = max(0.0, 1 - total) if j1 * set_size**-alpha < 2 * tau else 0.0
+    below = max(0.0, 1 - total) if mean < 2 * tau else 0.0
     set_uniform(below, out)
     for node in range(_NODES):
         kappa = precision_to_kappa(precisions[node])
@@ -32,32 +35,37 @@ def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out:
 
 @kernel
 def _gamma_quadrature(mean: float, tau: float) -> tuple[Floats, Floats]:
-    """The trapezoid rule in log J, whose nodes move smoothly with the parameters.
+    """Nodes J and weights w such that Σ w·g(J) is the mean of g(J) over the gamma distribution.
 
-    They are even from the precisions that explain the largest errors up to the gamma's upper
-    tail, and thin out exponentially below.
+    With the gamma's shape k = mean/τ, u = ln(J/τ) has the density exp(k·u − eᵘ)/Γ(k). The nodes are
+    those of the trapezoid rule in t, after the change of variable
+
+        u = knee + scale·(t − e^−t),    du/dt = scale·(1 + e^−t)
+
+    so they are even in u above the knee, thin out quickly below it, and move smoothly with the
+    parameters. `scale` is about the SD of u. The knee lies just under the J that best explains
+    the largest errors, or 12 SDs under the mode if that is higher. `top` is far in the upper tail.
     """
-    order = mean / tau
-    spread = 1 / math.sqrt(1 + order)
-    knee = max(math.log((order + 0.5) / (1 + 2 * tau)) - spread, math.log(order) - 12 * spread)
-    top = math.log(order + 6.5 * math.sqrt(order) + 17)
-    step = ((top - knee) / spread - _FIRST_NODE) / (_NODES - 1)
-    log_gamma = math.lgamma(order)
+    k = mean / tau
+    scale = 1 / math.sqrt(1 + k)
+    knee = max(math.log((k + 0.5) / (1 + 2 * tau)) - scale, math.log(k) - 12 * scale)
+    top = math.log(k + 6.5 * math.sqrt(k) + 17)
+    dt = ((top - knee) / scale - _FIRST_NODE) / (_NODES - 1)
+    log_gamma = math.lgamma(k)
     precisions, weights = np.empty(_NODES), np.empty(_NODES)
     for node in range(_NODES):
-        position = _FIRST_NODE + node * step
-        thinning = math.exp(-position)
-        log_ratio = knee + spread * (position - thinning)
-        ratio = math.exp(log_ratio)
+        t = _FIRST_NODE + node * dt
+        thinning = math.exp(-t)
+        u = knee + scale * (t - thinning)
+        ratio = math.exp(u)
         precisions[node] = tau * ratio
-        width = step * spread * (1 + thinning)
-        weights[node] = width * math.exp(order * log_ratio - ratio - log_gamma)
+        weights[node] = dt * scale * (1 + thinning) * math.exp(k * u - ratio - log_gamma)
     return precisions, weights
 
 
-def draw(values: Floats, set_sizes: Ints, table: Floats, rng: np.random.Generator) -> Floats:
+def draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
     j1, alpha, tau = values[:3]
-    precisions: Floats = rng.gamma(j1 * set_sizes**-alpha / tau, tau)
+    precisions: Floats = rng.gamma(j1 * design.set_sizes**-alpha / tau, tau)
     return rng.vonmises(0.0, precision_to_kappa(precisions))
 
 
@@ -68,7 +76,7 @@ MODEL = Model(
     citation="van den Berg, R., Shin, H., Chou, W.-C., George, R., & Ma, W. J. (2012). Variability "
     "in encoding precision accounts for visual short-term memory limitations. PNAS, 109, "
     "8780–8785.",
-    scope="subject",
+    spans_set_sizes=True,
     parameters=(
         Parameter(
             "j1",
@@ -102,7 +110,7 @@ MODEL = Model(
         ),
     ),
     headline=("j1", "alpha", "tau"),
-    shape=shape,
+    kernels=symmetric(shape),
     draw=draw,
-    confounded=lambda values, set_size: ("j1",) if set_size > 1 else (),
+    confounded=lambda values, set_size: ("j1", "alpha") if set_size > 1 else (),
 )

@@ -34,7 +34,8 @@ _ASYMPTOTIC_SERIES = np.array(
 )
 
 
-def _also_in_kernels(function: F) -> F:
+def also_in_kernels(function: F) -> F:
+    """Leaves a function as it is for Python, and lets kernels call it too."""
     return cast(F, register_jitable(**_OPTIONS)(function))
 
 
@@ -66,7 +67,7 @@ overload(scaled_bessels, jit_options={**_OPTIONS, "fastmath": {"contract"}}, str
 )
 
 
-@_also_in_kernels
+@also_in_kernels
 def wrap(angle: X) -> X:
     """The same angle within ±π. One that is there already comes back unchanged."""
     turned = angle - TWO_PI * np.rint(angle / TWO_PI)
@@ -90,32 +91,32 @@ def unwrapped(angles: Floats, period: Any, axis: int = -1) -> Any:
     return nearest_turn(angles, circular_mean(angles, period, axis), period)
 
 
-@_also_in_kernels
+@also_in_kernels
 def i0e(kappa: X) -> X:
     """I0(κ)·exp(−κ)."""
     return scaled_bessels(kappa)[0]
 
 
-@_also_in_kernels
+@also_in_kernels
 def resultant_length(kappa: X) -> X:
     """A(κ) = I1(κ) / I0(κ), the mean cosine of a von Mises error."""
     i0, i1 = scaled_bessels(kappa)
     return i1 / i0
 
 
-@_also_in_kernels
+@also_in_kernels
 def von_mises_density(error: Any, kappa: Any) -> Any:
     return np.exp(kappa * (np.cos(error) - 1.0)) / (TWO_PI * i0e(kappa))
 
 
-@_also_in_kernels
+@also_in_kernels
 def kappa_to_sd(kappa: X) -> X:
     """The circular standard deviation sqrt(−2 ln A(κ)), for κ > 0."""
     sd: X = np.sqrt(-2.0 * np.log(resultant_length(kappa)))
     return sd
 
 
-@_also_in_kernels
+@also_in_kernels
 def sd_to_kappa(sd: X) -> X:
     """The inverse of `kappa_to_sd`, for SD > 0, by Newton's method."""
     length = np.maximum(np.exp(-0.5 * sd * sd), _TINY)
@@ -128,7 +129,7 @@ def sd_to_kappa(sd: X) -> X:
     return kappa
 
 
-@_also_in_kernels
+@also_in_kernels
 def precision_to_kappa(precision: X) -> X:
     """The κ whose Fisher information κ·A(κ) is J ≥ 0, by Newton's method."""
     kappa: X = np.sqrt(precision * (precision + 1.0 + 1.0 / (1.0 + precision))) + _TINY

@@ -26,6 +26,8 @@ _ENGINE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from wmtui\.engine([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _VERSIONS = sys.implementation.cache_tag, numba.__version__, np.__version__
 _CHECKSUM_BYTES = 32
+INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+"""Options for a kernel that only kernels call. It compiles faster with no entry for Python."""
 
 
 @overload

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.fastmath import exp, versine
 from wmtui.engine.numerics.kernel import kernel
 
@@ -38,6 +38,15 @@ def new_state(seed: int) -> State:
     state = np.empty(1, np.uint64)
     state[0] = _scramble(np.uint64(seed))
     return state
+
+
+@kernel(fastmath=False)
+def new_states(seeds: Ints) -> State:
+    """One for each seed. A slice of length 1 is a state."""
+    states = np.empty(len(seeds), np.uint64)
+    for index in range(len(seeds)):
+        states[index] = _scramble(np.uint64(seeds[index]))
+    return states
 
 
 @kernel(forceinline=True, fastmath=False)

@@ -7,46 +7,36 @@ import numpy as np
 import pandas as pd
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.table import fit_trials, groups_for
-from wmtui.engine.models.model import Model, random_non_targets
+from wmtui.engine.fitting.table import batches_of, fit_trials, groups_for
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import wrap
-from wmtui.engine.numerics.seeds import generator
-from wmtui.engine.simulation.schedules import shared_period
-from wmtui.engine.simulation.stated import (
-    scattered,
-    shifted,
-    stated_values,
-    with_value,
-    without_swaps,
-)
-from wmtui.engine.trials import CELL, CircularTrials, Groups, as_labels
+from wmtui.engine.numerics.random import new_states
+from wmtui.engine.numerics.seeds import generator, replicate_seeds
+from wmtui.engine.simulation.population import Population
+from wmtui.engine.simulation.responses import respond
+from wmtui.engine.simulation.stated import with_value, without_swaps
+from wmtui.engine.trials import CELL, ORDER, SUBJECT, CircularTrials, Groups, as_labels
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work, nested
 
 MOST_VALUES = 20_000_000
 """Trials times the largest set size, which is the number of angles in the file."""
 LEVELS = ("control", "treatment")
-_TRIALS_A_STEP = 20_000
+_TRIALS_A_STEP = 10_000
 
 
 @dataclass(frozen=True)
 class Experiment:
     """A stated design, and the people in it."""
 
+    population: Population
     subjects: int
-    set_sizes: tuple[int, ...]
     trials: int
-    period: int
-    stated: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    spreads: Mapping[str, float] = field(default_factory=dict)
+    """At each set size, in each condition."""
     effects: Mapping[str, float] = field(default_factory=dict)
     """With any, there are two conditions, and these are the changes in the second."""
     paired: bool = True
-
-    def typical(self, model: Model) -> Floats:
-        """(cells, parameters), before any spread or effect."""
-        return stated_values(model, self.stated, len(self.set_sizes), self.period)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +54,7 @@ class Simulation:
 
     @property
     def period(self) -> int:
-        return shared_period(self.trials)
+        return self.trials.common_period
 
     def parameters(self) -> pd.DataFrame:
         periods = self.keys["study"].map(self.trials.periods.get).to_numpy(np.int64)
@@ -88,7 +78,16 @@ class Simulation:
         for index, errors in enumerate(trials.non_target_errors.T, 1):
             angles[f"non_target_{index}"] = response - errors
         degrees = {name: np.degrees(angle) % 360 * period / 360 for name, angle in angles.items()}
-        return trials.frame[[*CELL, *trials.conditions]].assign(**degrees)
+        if trials.non_target_places is not None:
+            for index, distances in enumerate(trials.non_target_distances.T, 1):
+                degrees[f"dist_nt{index}"] = distances
+        kept = [*CELL, *trials.conditions, *trials.details, *trials.covariates]
+        frame = trials.frame[kept].assign(**degrees)
+        if ORDER[0] not in trials.frame or "trial" in frame:
+            return frame
+        # A reader takes numbers that restart for a break, and ones that skip for a gap.
+        order = trials.frame.sort_values([*SUBJECT, *ORDER], kind="stable").index
+        return frame.assign(trial=trials.frame[ORDER[1]]).loc[order].reset_index(drop=True)
 
 
 def simulated_name(source: str) -> str:
@@ -96,19 +95,18 @@ def simulated_name(source: str) -> str:
     return f"simulated-{source}"
 
 
-def simulate_experiment(choice: ModelChoice, experiment: Experiment, seed: int) -> Work[Simulation]:
-    model, period, sizes = choice.model, experiment.period, experiment.set_sizes
-    levels = 1 + bool(experiment.effects)
+def simulate_experiment(experiment: Experiment, seed: int) -> Work[Simulation]:
+    population, levels = experiment.population, 2 if experiment.effects else 1
+    choice, model, sizes = population.choice, population.choice.model, population.set_sizes
     _require_room(levels * experiment.subjects * len(sizes) * experiment.trials * max(sizes))
-    people = np.arange(experiment.subjects * (1 if experiment.paired else levels))
-    values = np.repeat(experiment.typical(model)[None], len(people), axis=0)
-    z_scores = generator(seed, "subjects").standard_normal((len(experiment.spreads), len(people)))
-    values = scattered(model, values, experiment.spreads, period, z_scores)
-    subject = np.repeat(people, levels if experiment.paired else 1)
-    level = np.arange(len(subject)) % 2 if experiment.paired else subject // experiment.subjects
-    values = values[subject]
+    people = experiment.subjects * (1 if experiment.paired else levels)
+    subject = np.arange(people).repeat(levels if experiment.paired else 1)
+    level = (
+        np.arange(len(subject)) % levels if experiment.paired else subject // experiment.subjects
+    )
+    values = population.draw(range(people), seed, "subjects")[subject]
     for name, change in experiment.effects.items():
-        values[level == 1] = shifted(model, values[level == 1], name, change, period)
+        values[level == 1] = population.shifted(values[level == 1], name, change)
 
     set_sizes = np.tile(np.repeat(sizes, experiment.trials), len(subject))
     owner = np.repeat(np.arange(len(subject)), len(sizes) * experiment.trials)
@@ -121,17 +119,17 @@ def simulate_experiment(choice: ModelChoice, experiment: Experiment, seed: int) 
             "error": 0.0,
         }
     )
-    by = ["condition"] * (levels - 1)
+    by = ["condition"] if experiment.effects else []
     if by:
         frame["condition"] = pd.Categorical.from_codes(level[owner], pd.Index(LEVELS))
-    non_targets = random_non_targets(set_sizes, generator(seed, "non-targets"))
-    design = CircularTrials(frame, -non_targets, {study: period})
-    groups = groups_for(design, model, by)
+    items = Design.of_set_sizes(set_sizes).with_random_items(generator(seed, "items"), model.needs)
+    distances = items.distances if model.needs.distances else None
+    trials = CircularTrials(frame, -items.non_targets, {study: population.period}, distances)
+    groups = groups_for(trials, model, by)
     first = groups.order[groups.offsets[:-1]]
-    cell = np.searchsorted(sizes, set_sizes[first])
-    values = values[owner[first], cell * (model.scope == "cell")]
-    values = without_swaps(model, values, set_sizes[first] == 1)
-    return _respond(Simulation(choice, design, groups.keys, values, experiment, seed), groups, 0)
+    cell = 0 if model.spans_set_sizes else np.searchsorted(sizes, set_sizes[first])
+    values = without_swaps(model, values[owner[first], cell], set_sizes[first] == 1)
+    return _respond(Simulation(choice, trials, groups.keys, values, experiment, seed), groups, 0)
 
 
 def simulate_fits(
@@ -143,19 +141,19 @@ def simulate_fits(
     runner: Runner | None = None,
 ) -> Work[Simulation]:
     """New responses to the same trials, from each subject's fit with `stated` values put in."""
-    model, period = choice.model, shared_period(trials)
+    model, period = choice.model, trials.common_period
     model.values_of(stated, period)
     names = {study: simulated_name(study) for study in trials.frame["study"].cat.categories}
     frame = trials.frame.assign(study=trials.frame["study"].cat.rename_categories(names))
     # One file has one period, so studies that differ are all put on the full circle.
     periods = {names[study]: period for study in trials.studies}
-    design = replace(trials, frame=frame, periods=periods)
-    fits = yield from nested(fit_trials(design, choice, by, runner=runner, assess=False), 0, 0.8)
+    trials = replace(trials, frame=frame, periods=periods)
+    fits = yield from nested(fit_trials(trials, choice, by, runner=runner, assess=False), 0, 0.8)
     values = fits.solutions.values
     for name, value in stated.items():
         values = with_value(model, values, name, value, period)
-    simulation = Simulation(choice, design, fits.keys, values, None, seed, stated)
-    yield from _respond(simulation, groups_for(design, model, fits.by), 0.8)
+    simulation = Simulation(choice, trials, fits.keys, values, None, seed, stated)
+    yield from _respond(simulation, groups_for(trials, model, fits.by), 0.8)
 
 
 def _require_room(angles: int) -> None:
@@ -168,21 +166,20 @@ def _require_room(angles: int) -> None:
 
 def _respond(simulation: Simulation, groups: Groups, start: float) -> Work[Simulation]:
     """Replaces the errors of `simulation.trials`. A partial result has the groups done."""
-    design, model = simulation.trials, simulation.choice.model
-    non_targets = design.error[:, None] - design.non_target_errors
-    set_sizes, errors = design.frame["set_size"].to_numpy(), np.full(len(design), np.nan)
-    rng, work = generator(simulation.seed, "responses"), 0
+    trials, model = simulation.trials, simulation.choice.model
+    non_targets = trials.error[:, None] - trials.non_target_errors
+    errors, done = np.full(len(trials), np.nan), range(0)
 
     def result() -> Simulation:
-        frame = design.frame.assign(error=errors.copy())
-        trials = replace(design, frame=frame, non_target_errors=wrap(errors[:, None] - non_targets))
-        done = ~np.isnan(errors)
-        return replace(simulation, trials=trials if done.all() else trials.select(done))
+        frame, others = trials.frame.assign(error=errors.copy()), errors[:, None] - non_targets
+        so_far, is_done = (
+            replace(trials, frame=frame, non_target_errors=wrap(others)),
+            ~np.isnan(errors),
+        )
+        return replace(simulation, trials=so_far if is_done.all() else so_far.select(is_done))
 
-    for group, values in enumerate(simulation.values):
-        rows = groups.rows(group)
-        errors[rows] = model.simulate(values, set_sizes[rows], rng, non_targets[rows])
-        if (work := work + len(rows) + 200) > _TRIALS_A_STEP:
-            work = 0
-            yield Progress(start + (1 - start) * group / len(groups), "Simulating", result)
-    yield Progress(1.0, "Simulating", result)
+    for batch, rows in batches_of(trials, model, groups, _TRIALS_A_STEP):
+        done = range(done.stop, done.stop + len(batch.people))
+        states = new_states(np.array(replicate_seeds(done, 1, simulation.seed, "responses")))
+        errors[rows] = respond(model, simulation.values[done], batch.design, batch.offsets, states)
+        yield Progress(start + (1 - start) * done.stop / len(groups), "Simulating", result)

@@ -48,6 +48,15 @@ class CircularTrials(Trials):
             raise self.lacking("the items' places or distances")
         return np.abs(self.non_target_places)
 
+    @property
+    def common_period(self) -> int:
+        """That of all the studies. Those of different periods are pooled on the full circle."""
+        return max(self.periods[study] for study in self.studies)
+
+    @property
+    def has_mixed_periods(self) -> bool:
+        return len({self.periods[study] for study in self.studies}) > 1
+
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         periods = {study: period for part in parts for study, period in part.periods.items()}

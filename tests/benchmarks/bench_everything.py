@@ -86,14 +86,14 @@ async def timed_views(source):
     sys.setswitchinterval(0.0005)
     async with explorer(source, size=(140, 40)) as pilot:
         main = pilot.app.main
-        for stop in main.workspace.stops:
+        for entry in main.workspace.views:
             for run in main.workspace.runs.values():
                 main.jobs.cancel(run.job)
             main.workspace.runs.clear()
             shutil.rmtree(os.environ["WMTUI_RESULTS"], ignore_errors=True)
             start = last = time.perf_counter()
-            main.workspace.go_to(stop)
-            job, first, frozen = main.workspace.start(stop.analysis.name).job, None, 0.0
+            main.workspace.go_to(entry)
+            job, first, frozen = main.workspace.start(entry.analysis.name).job, None, 0.0
             await main._update()
             while first is None or (job.active and last - start < first + 1):
                 await asyncio.sleep(0.002)
@@ -107,7 +107,7 @@ async def timed_views(source):
             await main._update()
             step = time.perf_counter() - start
             figures = " / ".join(f"{1000 * seconds:.0f}" for seconds in (first, step, frozen))
-            cells[stop.name] = "refused" if job.state == "failed" else figures
+            cells[entry.name] = "refused" if job.state == "failed" else figures
     return cells
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from tests.benchmarks.measure import Row, best_of
 from wmtui.datasets.load import load
-from wmtui.engine.fitting.mixture import fit_cells
+from wmtui.engine.fitting.mixture.fit import fit_cells
 from wmtui.engine.trials import CELL
 
 

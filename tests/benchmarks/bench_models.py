@@ -31,12 +31,13 @@ def rows():
     trials = load(["bays2009"]).circular
     peer = peer_seconds_a_cell(trials)
     for choice in map(ModelChoice, NAMES):
+        study = "oberauer2017" if choice.model.needs.distances else "bays2009"
 
-        def fit(choice=choice):
+        def fit(choice=choice, trials=load([study]).circular):  # noqa: B008
             return finish(fit_trials(trials, choice)).frame
 
         yield Row(
-            f"{choice.name} on bays2009, a {choice.model.scope}",
+            f"{choice.name} on {study}, a {'subject' if choice.model.spans_set_sizes else 'cell'}",
             best_of(fit) / len(fit()),
             "biased-memory-toolbox, a mixture cell",
             peer,

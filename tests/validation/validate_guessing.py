@@ -5,11 +5,14 @@ import pytest
 
 from tests.engine.capacity.studies import slots_trials
 from tests.engine.fitting.recovering import WITH_GUESSES, mean_p_target
+from tests.engine.fitting.single import (
+    fit_model,
+)
 from wmtui.engine.capacity.estimates import estimate_capacities
 from wmtui.engine.capacity.reliability import ReliabilitySettings, bootstrap_reliability
-from wmtui.engine.fitting.fit import fit_model
 from wmtui.engine.models.registry import get_model
 from wmtui.engine.numerics.statistics import pearson_of_defined
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Runner, finish
 
 MODELS = [
@@ -22,7 +25,7 @@ MODELS = [
 @pytest.mark.parametrize(("name", "additions"), MODELS)
 def test_p_target_from_100_trials(name, additions):
     model = get_model(name, **additions)
-    designs = [(6,)] if model.scope == "cell" else [(6,), (1, 2, 4, 6)]
+    designs = [(6,)] if not model.spans_set_sizes else [(6,), (1, 2, 4, 6)]
     uniform = max(mean_p_target(model, 0, subjects=500, set_sizes=sizes) for sizes in designs)
     errors = [
         mean_p_target(model, p_target, sd, 200) - p_target
@@ -49,7 +52,9 @@ def test_p_target_from_100_trials(name, additions):
 def test_estimates_that_are_far_off_are_flagged(source, stated, trials):
     """Far off is an SD twice or half that which 200,000 trials give."""
     mixture, model, rng = get_model("mixture"), get_model(source), np.random.default_rng(0)
-    errors = model.simulate(model.values_of(stated), np.full(4000 * trials, 4), rng)
+    errors = model.simulate(
+        model.values_of(stated), Design.of_set_sizes(np.full(4000 * trials, 4)), rng
+    )
     truth = fit_model(mixture, np.resize(errors, 200_000), 4).estimates()["sd"]
     fits = [fit_model(mixture, own, 4) for own in errors.reshape(-1, trials)]
     flagged = np.array([bool(fit.flag_names) for fit in fits])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.engine.mixture.dense_search import differences
+from tests.engine.fitting.mixture.dense_search import differences
 
 
 def test_agrees_with_a_dense_search():

@@ -1,15 +1,20 @@
 """The search, recovery and coverage of every model, on more simulations than the suite affords."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import special
 
+from tests.engine.fitting.single import (
+    intervals_of,
+    problem_of,
+    solve,
+    solve_together,
+)
 from tests.engine.fitting.together import joint_maximum, subject_problems
 from tests.engine.models import plain
-from wmtui.engine.fitting.fit import solve, solve_together
 from wmtui.engine.fitting.intervals import profile_intervals
-from wmtui.engine.fitting.maxima import Problem
-from wmtui.engine.fitting.sharing import joint_intervals
 from wmtui.engine.models.registry import NAMES, get_model
 from wmtui.engine.models.similarity import Similarity
 from wmtui.engine.numerics.seeds import generator
@@ -32,19 +37,22 @@ def awkward_problem(model, rng):
         values = np.clip(values * rng.lognormal(0, 1.2, len(values)), low, high)
     if added and rng.random() < 0.25:
         values[-1] = rng.uniform(-180, 180)
-    designs = CELLS if model.scope == "cell" else DESIGNS
+    designs = CELLS if not model.spans_set_sizes else DESIGNS
     design = (rng.choice([15, 30, 60, 150, 400]), designs[rng.integers(len(designs))])
-    errors, sizes, others = plain.experiment(source, values, rng, *design)
+    errors, design = plain.experiment(source, values, rng, *design)
     if rng.random() < 0.25:
-        errors, others = (np.radians(2 * np.round(np.degrees(x) / 2)) for x in (errors, others))
-    return Problem(model, errors, sizes, others)
+        errors, others = (
+            np.radians(2 * np.round(np.degrees(x) / 2)) for x in (errors, design.non_targets)
+        )
+        design = replace(design, non_targets=others)
+    return problem_of(model, errors, design)
 
 
 @every_model
 @pytest.mark.parametrize("additions", [False, True], ids=["plain", "additions"])
 def test_a_slow_search_finds_nothing_higher(name, additions):
     model, gaps = get_model(name, additions, additions, FIXED_SHAPE), []
-    for replicate in range(40 if additions and model.scope == "subject" else 200):
+    for replicate in range(40 if additions and model.spans_set_sizes else 200):
         rng = generator(1, "search", name, replicate)
         problem = awkward_problem(model, rng)
         gaps.append(plain.shortfall(problem, solve(problem), rng, starts=15))
@@ -55,14 +63,16 @@ def test_a_slow_search_finds_nothing_higher(name, additions):
 def least_sds(model, per_cell):
     """The Cramér–Rao bound on each headline estimate's SD, as a share of its true value."""
     times = 100
-    trials = plain.experiment(model, model.typical, generator(1, "information"), times * per_cell)
+    errors, design = plain.experiment(
+        model, model.typical, generator(1, "information"), times * per_cell
+    )
 
     def slopes(function):
         steps = 1e-4 * np.diag(model.typical)
         rises = [function(model.typical + step) - function(model.typical - step) for step in steps]
         return np.array(rises) / 2e-4
 
-    scores = slopes(lambda values: np.log(model.density(values, *trials)))
+    scores = (model.gradients(model.typical, design, errors) * model.typical).T
     change = slopes(lambda values: np.log([model.estimates(values)[q] for q in model.headline]))
     return np.sqrt(np.diag(change.T @ np.linalg.inv(scores @ scores.T / times) @ change))
 
@@ -72,7 +82,7 @@ def test_recovery_from_5000_trials_a_cell(name):
     model, errors = get_model(name, similarity=FIXED_SHAPE), []
     for replicate in range(100):
         rng, period = generator(1, "recovery", name, replicate), (360, 180)[replicate % 2]
-        fit = solve(Problem(model, *plain.experiment(model, model.typical, rng, 5000)))
+        fit = solve(problem_of(model, *plain.experiment(model, model.typical, rng, 5000)))
         truth, found = model.estimates(model.typical, period), fit.estimates(period)
         errors.append([found[quantity] / truth[quantity] - 1 for quantity in model.headline])
     print()
@@ -97,8 +107,8 @@ def test_coverage_with_150_trials_a_cell(name, additions):
     for replicate in range(600):
         rng = generator(1, "coverage", name, replicate)
         values = plain.plausible_values(model, rng)
-        problem = Problem(model, *plain.experiment(model, values, rng))
-        low, high = profile_intervals(problem, solve(problem).values).T
+        problem = problem_of(model, *plain.experiment(model, values, rng))
+        low, high = intervals_of(problem, solve(problem).values).T
         truth = np.array(list(model.estimates(values).values()))
         covered.append((low <= truth) & (truth <= high))
     shares = dict(zip(model.quantities, np.mean(covered, axis=0), strict=True))
@@ -123,7 +133,7 @@ def test_coverage_of_tcc_with_a_fitted_shape():
     for replicate in range(300):
         problems, truth = subject_problems(model, model, generator(1, "joint", replicate))
         values = np.array([fit.values for fit in solve_together(problems)])
-        low, high = np.moveaxis(joint_intervals(problems, values), -1, 0)
+        low, high = np.moveaxis(profile_intervals(problems, values), -1, 0)
         covered.append((low <= truth) & (truth <= high))
     shares = np.mean(covered, axis=(0, 1))
     print(f"\ntcc with a fitted shape: {dict(zip(model.names, shares.round(3), strict=True))}")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from wmtui.engine.capacity.experiments import MonteCarloSettings
 from wmtui.engine.capacity.montecarlo import monte_carlo
+from wmtui.engine.capacity.scenarios import MonteCarloSettings
 from wmtui.engine.work import Runner, finish
 
 REFERENCE = {

@@ -95,10 +95,10 @@ class Exporter:
 
     def __init__(self, screen: Host, workspace: Workspace) -> None:
         self._screen, self._workspace = screen, workspace
-        self._stop, self._subject = workspace.stop, workspace.subject
+        self._current, self._subject = workspace.current, workspace.subject
 
     def ask(self) -> None:
-        name = file_stem(f"{self._workspace.whole.name} {self._stop.analysis.name}")
+        name = file_stem(f"{self._workspace.whole.name} {self._current.analysis.name}")
         self._screen.app.push_screen(ExportDialog(name, self._workspace.sources), self._chosen)
 
     def copy(self) -> None:
@@ -118,10 +118,12 @@ class Exporter:
     def _send(
         self, content: str, destination: Destination, done: Callable[[Job[str]], None]
     ) -> None:
-        run = self._workspace.start("report" if content == EVERYTHING else self._stop.analysis.name)
+        run = self._workspace.start(
+            "report" if content == EVERYTHING else self._current.analysis.name
+        )
 
         def report() -> Report:
-            outcome, view = run.outcome, self._stop.view
+            outcome, view = run.outcome, self._current.view
             assert outcome and outcome.finished
             whole = run.request.report(outcome)
             if content != SCREEN or view.page is None:

@@ -32,7 +32,7 @@ from wmtui.tui.widgets.view import SettingsChanged, SubjectChosen
 if TYPE_CHECKING:
     from wmtui.datasets.dataset import Dataset
     from wmtui.engine.settings import AnalysisSettings
-    from wmtui.tui.explorer.workspace import Stop, Workspace
+    from wmtui.tui.explorer.workspace import AnalysisView, Workspace
 
 _SIDEBAR_FROM_WIDTH = 110
 _TICK_SECONDS = 0.1
@@ -99,8 +99,8 @@ class MainScreen(SteadySize, Screen[None]):
     async def _update(self) -> None:
         self.jobs.deliver()
         prepared = None
-        while (workspace := self.workspace) and workspace.stop is not prepared:
-            await self.stage.prepare(prepared := workspace.stop)
+        while (workspace := self.workspace) and workspace.current is not prepared:
+            await self.stage.prepare(prepared := workspace.current)
         # Nothing below waits, so the header and the view always name the same subject.
         if workspace:
             self._tabs.show(status.tab_labels(workspace, self.action_tab))
@@ -174,7 +174,7 @@ class MainScreen(SteadySize, Screen[None]):
         if workspace is None:
             return action in _ALWAYS_POSSIBLE
         if action == "run":
-            run = workspace.runs.get(workspace.stop.analysis.name)
+            run = workspace.runs.get(workspace.current.analysis.name)
             return run is None or run.job.state in ("cancelled", "failed")
         return action != "study" or len(workspace.studies) > 1
 
@@ -198,12 +198,12 @@ class MainScreen(SteadySize, Screen[None]):
         for tab in self._open.tabs[number - 1 : number]:
             self._open.go_to_tab(tab)
 
-    def _go_to(self, stop: Stop) -> None:
-        if stop in self._open.stops:
-            self._open.go_to(stop)
+    def _go_to(self, entry: AnalysisView) -> None:
+        if entry in self._open.views:
+            self._open.go_to(entry)
 
     def action_run(self) -> None:
-        self._open.start(self._open.stop.analysis.name)
+        self._open.start(self._open.current.analysis.name)
 
     def action_cancel(self) -> None:
         self.jobs.cancel(*filter(None, [self.jobs.foremost]))
@@ -222,7 +222,7 @@ class MainScreen(SteadySize, Screen[None]):
         from wmtui.tui.explorer.settings import SettingsDialog
         from wmtui.tui.running.request import Request
 
-        workspace, analysis = self._open, self._open.stop.analysis
+        workspace, analysis = self._open, self._open.current.analysis
 
         def command(settings: AnalysisSettings) -> str:
             request = Request(analysis, workspace.dataset, workspace.completed(settings))
@@ -268,13 +268,13 @@ class MainScreen(SteadySize, Screen[None]):
     def action_help(self) -> None:
         from wmtui.tui.explorer.help import HelpDialog
 
-        stop = self.workspace.stop if self.workspace else None
-        heading, text = (stop.name, stop.view.help) if stop else ("Help", "No data are open.")
+        entry = self.workspace.current if self.workspace else None
+        heading, text = (entry.name, entry.view.help) if entry else ("Help", "No data are open.")
         bindings = [active.binding for active in self.active_bindings.values()]
         self.app.push_screen(HelpDialog(heading, text, bindings))
 
     def commands(self) -> Iterator[SystemCommand]:
         """For the palette: every view, and every action that has a key just now."""
-        for stop in self.workspace.stops if self.workspace else ():
-            yield SystemCommand(stop.name, stop.analysis.title, partial(self._go_to, stop))
+        for entry in self.workspace.views if self.workspace else ():
+            yield SystemCommand(entry.name, entry.analysis.title, partial(self._go_to, entry))
         yield from key_commands(self)

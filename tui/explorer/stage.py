@@ -18,7 +18,7 @@ from wmtui.tui.widgets.lines import Lines, Row
 from wmtui.tui.widgets.view import Scene, ViewWidget
 
 if TYPE_CHECKING:
-    from wmtui.tui.explorer.workspace import Run, Stop, Workspace
+    from wmtui.tui.explorer.workspace import AnalysisView, Run, Workspace
     from wmtui.tui.widgets.page import Page
 
 W = TypeVar("W", bound=Widget)
@@ -48,7 +48,7 @@ class Stage(Container):
         self.page: Page | None = None
         self.fault: Exception | None = None
         """The last error in building a view, which the notice shows in its place."""
-        self._custom: tuple[Stop, ViewWidget] | None = None
+        self._custom: tuple[AnalysisView, ViewWidget] | None = None
         self._showing: tuple[object, ...] = ()
 
     def compose(self) -> ComposeResult:
@@ -60,15 +60,15 @@ class Stage(Container):
         self._reveal(self.notice)
         self.notice.redraw()
 
-    async def prepare(self, stop: Stop) -> None:
+    async def prepare(self, entry: AnalysisView) -> None:
         """Mounts the view's widget. Keys may arrive meanwhile, so `show` never waits."""
-        if self._custom and self._custom[0] is not stop:
+        if self._custom and self._custom[0] is not entry:
             (_, widget), self._custom = self._custom, None
             await widget.remove()
-        if stop.view.widget and self._custom is None:
-            self._custom = stop, self._hidden(pkgutil.resolve_name(stop.view.widget)())
+        if entry.view.widget and self._custom is None:
+            self._custom = entry, self._hidden(pkgutil.resolve_name(entry.view.widget)())
             await self.mount(self._custom[1])
-        elif stop.view.page and self.page is None:
+        elif entry.view.page and self.page is None:
             from wmtui.tui.widgets.page import Page
 
             self.page = self._hidden(Page())
@@ -80,34 +80,34 @@ class Stage(Container):
         return widget
 
     def show(self, workspace: Workspace) -> None:
-        stop, subject, run = workspace.stop, workspace.subject, workspace.current_run()
+        entry, subject, run = workspace.current, workspace.subject, workspace.current_run()
         outcome = run.outcome if run else None
         progress = (outcome.result, outcome.finished) if outcome else (None, False)
-        showing = (stop, workspace.dataset, run, *progress, subject)
-        if stop.view.per_subject and subject in workspace.excluded:
+        showing = (entry, workspace.dataset, run, *progress, subject)
+        if entry.view.per_subject and subject in workspace.excluded:
             self.say(f"Subject {subject.subject} is excluded", "Press x to restore them.")
-        elif stop.view.per_subject and subject in workspace.dataset.excluded:
+        elif entry.view.per_subject and subject in workspace.dataset.excluded:
             self.say(f"Restoring subject {subject.subject}", "")
-        elif run is None or run.job.state == "failed" or not (outcome or stop.view.widget):
-            self.say(*_waiting(stop, run))
+        elif run is None or run.job.state == "failed" or not (outcome or entry.view.widget):
+            self.say(*_waiting(entry, run))
         elif list(map(id, showing)) != list(map(id, self._showing)):
             try:
                 self._present(
-                    stop, Scene(workspace.dataset, subject, run.request.settings, outcome)
+                    entry, Scene(workspace.dataset, subject, run.request.settings, outcome)
                 )
                 self._showing = showing
             except Exception as error:  # one view's fault must not end the app
                 self.fault = error
                 self.say("This view cannot be shown", explain(error))
 
-    def _present(self, stop: Stop, scene: Scene) -> None:
+    def _present(self, entry: AnalysisView, scene: Scene) -> None:
         if self._custom:
             self._reveal(self._custom[1])
             self._custom[1].show(scene)
             return
-        assert self.page and stop.view.page and scene.outcome
+        assert self.page and entry.view.page and scene.outcome
         self._reveal(self.page)
-        self.page.show(stop.view.page(scene.outcome, scene.subject), stop.name, scene.subject)
+        self.page.show(entry.view.page(scene.outcome, scene.subject), entry.name, scene.subject)
 
     def _reveal(self, shown: Widget) -> None:
         for child in self.children:
@@ -118,10 +118,10 @@ class Stage(Container):
             self.screen.set_focus(shown, scroll_visible=False)
 
 
-def _waiting(stop: Stop, run: Run | None) -> tuple[str, str]:
-    title = stop.analysis.title
+def _waiting(entry: AnalysisView, run: Run | None) -> tuple[str, str]:
+    title = entry.analysis.title
     if run is None:
-        return title, f"{stop.view.help}\n\nPress r to run it, or s for its settings."
+        return title, f"{entry.view.help}\n\nPress r to run it, or s for its settings."
     if run.job.state == "failed":
         return f"{title} cannot run", f"{run.job.cause}\n\nPress s for settings, or r to try again."
     if run.job.state == "cancelled":

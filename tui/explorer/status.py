@@ -11,7 +11,7 @@ from wmtui.tui.running.progress import is_compiling
 from wmtui.tui.widgets.bar import Label
 
 if TYPE_CHECKING:
-    from wmtui.tui.explorer.workspace import Stop, Workspace
+    from wmtui.tui.explorer.workspace import AnalysisView, Workspace
 
 
 def place_labels(workspace: Workspace | None, browse: Callable[[], object]) -> list[Label]:
@@ -36,7 +36,7 @@ def job_labels(
     jobs: Jobs, workspace: Workspace | None, room: int, list_jobs: Callable[[], object]
 ) -> list[Label]:
     job = jobs.foremost
-    run = workspace.runs.get(workspace.stop.analysis.name) if workspace else None
+    run = workspace.runs.get(workspace.current.analysis.name) if workspace else None
     if run and run.job.state == "cancelled" and not (job and not job.waits_its_turn):
         return [Label("unfinished: r resumes", "warning")]
     if job is None:
@@ -54,7 +54,7 @@ def tab_labels(workspace: Workspace, go_to_tab: Callable[[int], object]) -> list
     return [
         Label(
             tab,
-            "selected" if tab == workspace.stop.view.tab else "plain",
+            "selected" if tab == workspace.current.view.tab else "plain",
             partial(go_to_tab, number),
             str(number),
         )
@@ -62,10 +62,12 @@ def tab_labels(workspace: Workspace, go_to_tab: Callable[[int], object]) -> list
     ]
 
 
-def view_labels(workspace: Workspace, go_to: Callable[[Stop], object]) -> list[Label]:
+def view_labels(workspace: Workspace, go_to: Callable[[AnalysisView], object]) -> list[Label]:
     return [
         Label(
-            stop.view.title, "selected" if stop is workspace.stop else "muted", partial(go_to, stop)
+            entry.view.title,
+            "selected" if entry is workspace.current else "muted",
+            partial(go_to, entry),
         )
-        for stop in workspace.stops_in(workspace.stop.view.tab)
+        for entry in workspace.views_in(workspace.current.view.tab)
     ]

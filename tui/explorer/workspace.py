@@ -22,7 +22,7 @@ from wmtui.tui.running.request import Request
 
 
 @dataclass(frozen=True, eq=False)
-class Stop:
+class AnalysisView:
     """A view, with the analysis behind it."""
 
     analysis: Analysis[Any, Any]
@@ -59,8 +59,10 @@ class Workspace:
         self.whole, self._place, self._jobs, self._runner = whole, place, jobs, runner
         loaded = map(analysis_named, SUMMARIES)
         self.analyses = {one.name: one for one in loaded if one.kind in (None, whole.kind)}
-        self.stops = self._stops()
-        self.stop = next((stop for stop in self.stops if stop.name == place.view), self.stops[0])
+        self.views = self._views()
+        self.current = next(
+            (entry for entry in self.views if entry.name == place.view), self.views[0]
+        )
         self.subjects = whole.trials.subjects
         self.positions = {subject: index for index, subject in enumerate(self.subjects)}
         self.studies: dict[str, list[Subject]] = {}
@@ -74,27 +76,27 @@ class Workspace:
         self._digest_of = cache(whole.trials.digest_of)
         self.runs: dict[str, Run] = {}
         self._started = set(place.started)
-        self._last_in_tab: dict[Tab, Stop] = {}
+        self._last_in_tab: dict[Tab, AnalysisView] = {}
         self.chosen = {name: one.settings() for name, one in self.analyses.items()}
         for name in place.settings.keys() & self.analyses.keys():
             with suppress(InputError):  # stored by a version with other settings
                 settings = self.analyses[name].settings
                 self.chosen[name] = settings.from_arguments(place.settings[name])
 
-    def _stops(self) -> list[Stop]:
-        stops = [
-            Stop(analysis, view)
+    def _views(self) -> list[AnalysisView]:
+        views = [
+            AnalysisView(analysis, view)
             for analysis in self.analyses.values()
             for view in analysis.views
             if view.applies is None or view.applies(self.whole)
         ]
-        return sorted(stops, key=lambda stop: get_args(Tab).index(stop.view.tab))
+        return sorted(views, key=lambda entry: get_args(Tab).index(entry.view.tab))
 
     def place(self) -> Place:
         return replace(
             self._place,
             subject=list(self.subject),
-            view=self.stop.name,
+            view=self.current.name,
             excluded=sorted(map(list, self.excluded)),
             digests={":".join(each): self._digest_of(each) for each in self.excluded},
             settings={n: words for n, s in self.chosen.items() if (words := s.arguments())},
@@ -110,22 +112,22 @@ class Workspace:
 
     @property
     def tabs(self) -> list[Tab]:
-        return list(dict.fromkeys(stop.view.tab for stop in self.stops))
+        return list(dict.fromkeys(entry.view.tab for entry in self.views))
 
-    def stops_in(self, tab: Tab) -> list[Stop]:
-        return [stop for stop in self.stops if stop.view.tab == tab]
+    def views_in(self, tab: Tab) -> list[AnalysisView]:
+        return [entry for entry in self.views if entry.view.tab == tab]
 
-    def go_to(self, stop: Stop) -> None:
-        self._last_in_tab[self.stop.view.tab] = self.stop
-        self.stop = stop
+    def go_to(self, entry: AnalysisView) -> None:
+        self._last_in_tab[self.current.view.tab] = self.current
+        self.current = entry
 
     def go_to_tab(self, tab: Tab) -> None:
         """To the view last seen there or, if the tab is open, to its next view."""
-        stops = self.stops_in(tab)
-        if self.stop in stops:
-            self.go_to(stops[(stops.index(self.stop) + 1) % len(stops)])
+        views = self.views_in(tab)
+        if self.current in views:
+            self.go_to(views[(views.index(self.current) + 1) % len(views)])
         else:
-            self.go_to(self._last_in_tab.get(tab, stops[0]))
+            self.go_to(self._last_in_tab.get(tab, views[0]))
 
     def step_subject(self, by: int) -> None:
         self.subject = self.subjects[(self.positions[self.subject] + by) % len(self.subjects)]
@@ -135,15 +137,15 @@ class Workspace:
         self.subject = self.studies[names[(names.index(self.subject.study) + by) % len(names)]][0]
 
     def step_view(self, by: int) -> None:
-        self.go_to(self.stops[(self.stops.index(self.stop) + by) % len(self.stops)])
+        self.go_to(self.views[(self.views.index(self.current) + by) % len(self.views)])
 
     def choose(self, subject: Subject, *, open_view: bool) -> None:
         if subject not in self.positions:
             return  # a simulated subject, or a click that came after other data opened
         self.subject = subject
-        if open_view and not self.stop.view.per_subject:
-            views = (*self.stops_in(self.stop.view.tab), *self.stops)
-            self.go_to(next((stop for stop in views if stop.view.per_subject), self.stop))
+        if open_view and not self.current.view.per_subject:
+            views = (*self.views_in(self.current.view.tab), *self.views)
+            self.go_to(next((entry for entry in views if entry.view.per_subject), self.current))
 
     def completed(self, settings: AnalysisSettings) -> AnalysisSettings:
         """The report follows the other analyses' settings, so that it shows what was seen."""
@@ -212,7 +214,7 @@ class Workspace:
 
     def current_run(self) -> Run | None:
         """The run behind the current view, started if that view starts by itself."""
-        analysis = self.stop.analysis
+        analysis = self.current.analysis
         run = self.runs.get(analysis.name)
         if run is None and (analysis.automatic or analysis.name in self._started):
             run = self.start(analysis.name)

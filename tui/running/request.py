@@ -10,6 +10,7 @@ from typing import Generic
 import wmtui
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
+from wmtui.engine.settings import option_for
 from wmtui.engine.work import Progress, Runner, Work, finish
 from wmtui.tui.document.data_notes import data_methods, data_notes
 from wmtui.tui.document.problems import problem_notes
@@ -47,11 +48,15 @@ class Request(Generic[S, R]):
         return [*self.dataset.files, *named] if self.dataset else named
 
     def compute(self, runner: Runner) -> Work[R]:
-        if self.dataset:
-            return self.analysis.run(self.dataset, self.settings, runner)
-        if self.analysis.run_without_data:
-            return self.analysis.run_without_data(self.settings, runner)
-        raise InputError(f"{self.analysis.name} needs DATA: see `wmtui datasets list`.")
+        try:
+            if self.dataset:
+                yield from self.analysis.run(self.dataset, self.settings, runner)
+            elif self.analysis.run_without_data:
+                yield from self.analysis.run_without_data(self.settings, runner)
+            else:
+                raise InputError(f"{self.analysis.name} needs DATA: see `wmtui datasets list`.")
+        except InputError as error:
+            raise InputError(error.spelled(option_for)) from None
 
     def work(self, runner: Runner) -> Work[R]:
         """`compute`, but taking and leaving the finished result and chunks in the cache."""

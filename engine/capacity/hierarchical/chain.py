@@ -1,4 +1,8 @@
-"""One Markov chain, advanced a stretch at a time on whichever worker is free."""
+"""One Markov chain, advanced a stretch at a time on whichever worker is free.
+
+A sweep is Gibbs sampling, with Metropolis steps where a conditional has no closed form. `model`
+states the posterior, and each update's docstring the conditional that it samples.
+"""
 
 from typing import NamedTuple
 
@@ -13,8 +17,8 @@ from wmtui.engine.capacity.hierarchical.population import (
     update_variances,
 )
 from wmtui.engine.capacity.hierarchical.precision import (
-    carry_k_sd,
-    carry_sd1,
+    noncentred_k_sd,
+    noncentred_sd1,
     update_sd1_population,
     update_subjects,
     update_tau,
@@ -84,8 +88,8 @@ def _sweep(
         update_tau(state, pop, subjects, cells, prior)
         update_subjects(state, pop, subjects, cells)
         update_sd1_population(state, pop, subjects, prior)
-        carry_sd1(state, pop, subjects, cells, prior)
-        carry_k_sd(state, pop, subjects, cells, prior)
+        noncentred_sd1(state, pop, subjects, cells, prior)
+        noncentred_k_sd(state, pop, subjects, cells, prior)
         update_means(state, pop, subjects, prior)
         update_sigma_and_slope(state, pop, subjects, prior)
         update_variances(state, pop, subjects, prior)

@@ -16,6 +16,7 @@ from wmtui.engine.numerics.random import State, gamma, normal
 
 @kernel
 def choose_held(state: State, pop: Record, subjects: Records) -> None:
+    """Picks the second term with its probability, Φ(−z)."""
     noise = math.sqrt(pop.pm_noise)
     for subject in subjects:
         subject.held = subject.k_pm + noise * normal(state) < 0.0
@@ -24,12 +25,14 @@ def choose_held(state: State, pop: Record, subjects: Records) -> None:
 
 @kernel
 def pm_variance(pop: Record, subject: Record) -> float:
+    """v, the variance of `known_pm` about the regression."""
     variance: float = pop.residual if subject.held else pop.residual + pop.pm_noise
     return variance
 
 
 @kernel
 def _held_log_likelihood(observed: float, k_pm: float, pm_noise: float) -> float:
+    """ln of N(observed; k_pm, pm_noise)·Φ(−z)/Φ(z)."""
     z = k_pm / math.sqrt(pm_noise)
     log_odds = log_normal_cdf(-z) - log_normal_cdf(z)
     return log_odds - 0.5 * (math.log(pm_noise) + (observed - k_pm) ** 2 / pm_noise)
@@ -37,7 +40,12 @@ def _held_log_likelihood(observed: float, k_pm: float, pm_noise: float) -> float
 
 @kernel
 def update_means(state: State, pop: Record, subjects: Records, prior: Priors) -> None:
-    """Both at once."""
+    """mu_sd with mu_pm integrated out, and then mu_pm given it. Both are kept if positive.
+
+    The k_sd are normal about mu_sd. The regression's `intercept`, the mean of
+    known_pm − slope·k_sd with the weights 1/v, is normal about mu_pm − slope·mu_sd with the
+    precision Σ 1/v. Each mean has the prior N(centre, 1/vague).
+    """
     total_sd = weight = intercept = 0.0
     for subject in subjects:
         own_weight = 1.0 / pm_variance(pop, subject)
@@ -57,15 +65,20 @@ def update_means(state: State, pop: Record, subjects: Records, prior: Priors) ->
 
 @kernel
 def update_sigma_and_slope(state: State, pop: Record, subjects: Records, prior: Priors) -> None:
-    squares, precision, pull = prior.wishart_rate, prior.wishart_rate / pop.residual, 0.0
+    """The conjugate draws, with d = k_sd − mu_sd and the Wishart's ν and r:
+
+    1/sigma_sd² ~ Gamma((ν − 1 + n)/2, (r + Σ d²)/2)
+    slope ~ N(Σ d·(known_pm − mu_pm)/v / P, 1/P),    P = r/residual + Σ d²/v
+    """
+    squares, precision, products = prior.wishart_rate, prior.wishart_rate / pop.residual, 0.0
     for subject in subjects:
         deviation = subject.k_sd - pop.mu_sd
         weight = deviation / pm_variance(pop, subject)
         squares, precision = squares + deviation**2, precision + weight * deviation
-        pull += weight * (subject.known_pm - pop.mu_pm)
+        products += weight * (subject.known_pm - pop.mu_pm)
     shape = (prior.wishart_freedom - 1 + len(subjects)) / 2
     pop.sigma_sd = math.sqrt(0.5 * squares / gamma(state, shape))
-    pop.slope = pull / precision + normal(state) / math.sqrt(precision)
+    pop.slope = products / precision + normal(state) / math.sqrt(precision)
 
 
 @kernel
@@ -76,7 +89,12 @@ def _regression(pop: Record, subject: Record) -> float:
 
 @kernel
 def update_variances(state: State, pop: Record, subjects: Records, prior: Priors) -> None:
-    """The data fix the sum of the residual and the noise, so step in that sum and their ratio."""
+    """The data fix the sum of the residual and the noise, so step in that sum and their ratio.
+
+    By Metropolis, on their gamma priors times each subject's term: a normal about the regression
+    with their sum as its variance or, if k_pm is held, with the residual alone, times
+    `_held_log_likelihood`.
+    """
     held, free, free_squares = [], 0, 0.0
     residual_rate = 0.5 * prior.wishart_rate * (1.0 + pop.slope**2)
     for subject in subjects:
@@ -107,6 +125,7 @@ def update_variances(state: State, pop: Record, subjects: Records, prior: Priors
 
 @kernel
 def draw_k_pm(state: State, pop: Record, subjects: Records) -> None:
+    """From the normal between the regression and the observed K_Pm, or by Metropolis if held."""
     share = pop.residual / (pop.residual + pop.pm_noise)
     spread = math.sqrt(share * pop.pm_noise)
     for subject in subjects:

@@ -6,67 +6,76 @@ from typing import NamedTuple
 import numpy as np
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.mixture.flags import Flag
-from wmtui.engine.fitting.mixture.scan import HIGHEST_KAPPA, LOWEST_KAPPA
-from wmtui.engine.fitting.mixture.search import CLOSE, search
-from wmtui.engine.numerics.arrays import Floats, Ints
-from wmtui.engine.numerics.circular import TWO_PI, kappa_to_sd, von_mises_density
-from wmtui.engine.numerics.kernel import kernel
+from wmtui.engine.fitting.fitter import Best
+from wmtui.engine.fitting.flags import Status
+from wmtui.engine.fitting.intervals import DROP
+from wmtui.engine.fitting.mixture.scan import profile_drops
+from wmtui.engine.fitting.mixture.search import search_cells
+from wmtui.engine.fitting.problem import Batch
+from wmtui.engine.fitting.rules import CLOSE, Limits, gain_of
+from wmtui.engine.fitting.statuses import far_values, is_at_bound
+from wmtui.engine.models.model import Model
+from wmtui.engine.models.parameters import LOWEST_KAPPA
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 
-FEW_TRIALS = 30
-NEAR_GUESSING = 3.0
 
-
-class MixtureFits(NamedTuple):
-    """One value a cell."""
+class CellMaxima(NamedTuple):
+    """One value a cell. A gain is a log-likelihood less that of pure guessing."""
 
     kappa: Floats
     p_target: Floats
-    sd: Floats
-    """Radians on the full circle."""
-    log_likelihood: Floats
-    flags: Ints
+    gain: Floats
+    rival_gain: Floats
+    """Of the best other maximum that could be a rival, or −inf."""
 
 
-def mixture_density(error: Floats, p_target: float, kappa: float) -> Floats:
-    density: Floats = p_target * von_mises_density(error, kappa) + (1 - p_target) / TWO_PI
-    return density
-
-
-def fit_cells(errors: Floats, offsets: Ints, least_kappa: float = LOWEST_KAPPA) -> MixtureFits:
+def fit_cells(errors: Floats, offsets: Ints, least_kappa: float = LOWEST_KAPPA) -> CellMaxima:
     """Cell `i` is `errors[offsets[i]:offsets[i + 1]]`, in radians within ±π.
 
     Where pure guessing fits best, as in an empty cell, Pm is 0 and κ is at its lower bound.
     Any other κ is `least_kappa` or more.
     """
-    # Another type, a stride or a read-only array would each compile the kernel again.
-    errors = np.require(errors, np.float64, ["C", "W"])
-    offsets = np.require(offsets, np.int64, ["C", "W"])
-    maxima = np.empty((4, len(offsets) - 1))
-    if not _search_cells(errors, offsets, least_kappa, maxima):
+    maxima = np.empty((len(CellMaxima._fields), len(offsets) - 1))
+    if not search_cells(*_as_compiled(errors, offsets), least_kappa, maxima):
         raise InputError("Errors must be radians within ±π, none missing. Drop or wrap the others.")
-    kappa, p_target, gain, rival_gain = maxima
-    trials = offsets[1:] - offsets[:-1]
-    flags = (
-        Flag.RIVAL_MAXIMUM.value * (rival_gain >= gain - CLOSE)
-        | Flag.KAPPA_AT_BOUND.value * ((kappa == LOWEST_KAPPA) | (kappa == HIGHEST_KAPPA))
-        | Flag.FEW_TRIALS.value * (trials < FEW_TRIALS)
-        | Flag.GUESSING.value * (gain <= NEAR_GUESSING)
-    )
-    return MixtureFits(kappa, p_target, kappa_to_sd(kappa), gain - trials * math.log(TWO_PI), flags)
+    return CellMaxima(*maxima)
 
 
-@kernel
-def _search_cells(errors: Floats, offsets: Ints, least_kappa: float, maxima: Floats) -> bool:
-    """False, at once, if a cell holds anything but errors."""
-    for cell in range(len(offsets) - 1):
-        trials = errors[offsets[cell] : offsets[cell + 1]]
-        strays = 0
-        for trial in range(len(trials)):
-            strays += not abs(trials[trial]) < math.pi + 1e-6
-        if strays:
-            return False
-        found = search(trials, least_kappa)
-        maxima[0, cell], maxima[1, cell], maxima[2, cell] = found.kappa, found.p_target, found.gain
-        maxima[3, cell] = found.second if found.first == found.gain else found.first
-    return True
+def _as_compiled(errors: Floats, offsets: Ints) -> tuple[Floats, Ints]:
+    """Another type, a stride or a read-only array would each compile a kernel again."""
+    return np.require(errors, np.float64, ["C", "W"]), np.require(offsets, np.int64, ["C", "W"])
+
+
+class MixtureFitter:
+    """A `Fitter`. It needs no standard errors, since both parameters always show in the errors."""
+
+    def __init__(self, model: Model, batch: Batch) -> None:
+        self._model, self._batch = model, batch
+        self.n_parameters = np.full(len(batch.people), len(model.parameters))
+
+    def best(self, fits: Bools, limits: Limits) -> Best:
+        errors, sizes = self._batch.errors, self._batch.sizes
+        if not fits.all():
+            errors, sizes = errors[fits.repeat(sizes)], sizes[fits]
+        least, _ = limits.get("kappa", (LOWEST_KAPPA, math.inf))
+        found = fit_cells(errors, np.append(0, sizes.cumsum()), least)
+        values, log_likelihood = np.column_stack(found[:2]), found.gain - gain_of(0, sizes)
+        return Best(values, log_likelihood, 0 * values, found.rival_gain >= found.gain - CLOSE)
+
+    def statuses(self, best: Best, is_guessing: Bools, assess: bool) -> Ints:
+        statuses = np.zeros(best.values.shape, np.int64)
+        columns = list(zip(self._model.parameters, best.values.T, strict=True))
+        if assess:
+            far = np.empty((*statuses.shape, 2))
+            for index, (parameter, estimates) in enumerate(columns):
+                own = np.column_stack(far_values(parameter, estimates, parameter.high))
+                far[:, index] = np.where(
+                    own == own.clip(parameter.low, parameter.high), own, np.nan
+                )
+            cells = _as_compiled(self._batch.errors, self._batch.offsets)
+            is_within = profile_drops(*cells, best.values[:, 0].copy(), far) < DROP
+            statuses[is_within.any(axis=2) & ~is_guessing[:, None]] = Status.IMPRECISE
+        for index, (parameter, estimates) in enumerate(columns):
+            at_bound = is_at_bound(parameter, estimates, parameter.low, parameter.high)
+            statuses[at_bound, index] = Status.AT_BOUND
+        return statuses

@@ -9,15 +9,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from wmtui.engine.fitting.mixture.profile import inside, weight_step
+from wmtui.engine.fitting.mixture.profile import inside, step_in_p
+from wmtui.engine.models.parameters import HIGHEST_KAPPA, LOWEST_KAPPA
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.circular import TWO_PI, von_mises_density
 from wmtui.engine.numerics.fastmath import SUMS, rough_log, single_bits
 from wmtui.engine.numerics.kernel import kernel
 
-LOWEST_KAPPA, HIGHEST_KAPPA = 0.01, 1e4
-FLATTEST_PEAK = 2.5
-"""The κ, an SD of 42°, below which weak data cannot tell a peak from guesses."""
 NODES = 37
 # Even in log κ, except near zero, where the likelihood is smooth in κ itself.
 KAPPAS = np.geomspace(LOWEST_KAPPA + 0.3, HIGHEST_KAPPA + 0.3, NODES) - 0.3
@@ -52,7 +50,7 @@ def _histogram(errors: Floats) -> NDArray[np.float32]:
 
 
 @kernel(fastmath=SUMS)
-def scan(errors: Floats, gains: Floats, weights: Floats) -> None:
+def scan(errors: Floats, gains: Floats, p_targets: Floats) -> None:
     """Fill in each node's best Pm and its gain over pure guessing."""
     counts = _histogram(errors)
     p = last = 1.0
@@ -60,18 +58,18 @@ def scan(errors: Floats, gains: Floats, weights: Floats) -> None:
         # Pm changes smoothly, so one pass from its extrapolation is usually enough.
         p, last = inside(2.0 * p - last, len(errors)), p
         for _ in range(30):
-            gain = slope = bend = np.float32(0)
+            gain = score = information = np.float32(0)
             for bin in range(len(counts)):
                 ratio = np.float32(1) + np.float32(p) * _EXCESS[node, bin]
-                score = _EXCESS[node, bin] / ratio
+                u = _EXCESS[node, bin] / ratio
                 gain += counts[bin] * rough_log(ratio)
-                slope += counts[bin] * score
-                bend += counts[bin] * score * score
-            step = weight_step(p, np.float64(slope), np.float64(bend))
+                score += counts[bin] * u
+                information += counts[bin] * u * u
+            step = step_in_p(p, np.float64(score), np.float64(information))
             p += step
-            if slope * step < 0.3:
+            if score * step < 0.3:
                 break
-        gains[node], weights[node] = gain + slope * step, p
+        gains[node], p_targets[node] = gain + score * step, p
 
 
 @kernel
@@ -81,10 +79,10 @@ def profile_drops(errors: Floats, offsets: Ints, kappas: Floats, held: Floats) -
     `held` and the result are (cells, 2, values): first the values of κ, and then those of Pm.
     NaN gives NaN.
     """
-    drops, gains, weights = np.empty(held.shape), np.empty(NODES), np.empty(NODES)
+    drops, gains, p_targets = np.empty(held.shape), np.empty(NODES), np.empty(NODES)
     for cell in range(len(kappas)):
         trials = errors[offsets[cell] : offsets[cell + 1]]
-        scan(trials, gains, weights)
+        scan(trials, gains, p_targets)
         fitted, counts = _between_nodes(gains, kappas[cell]), _histogram(trials)
         for value in range(held.shape[2]):
             kappa, p = held[cell, 0, value], held[cell, 1, value]

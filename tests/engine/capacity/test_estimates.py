@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 from tests.engine.capacity.studies import awkward_cells, slots_cells, slots_trials, trials_of
-from wmtui.engine.capacity import design
 from wmtui.engine.capacity.agreement import agreement
 from wmtui.engine.capacity.estimates import estimate_capacities
 from wmtui.engine.capacity.plateau import fit_sd_plateau
@@ -31,7 +30,7 @@ def test_a_subject_is_estimated_alike_alone_shuffled_or_in_small_chunks(monkeypa
     for row, key in enumerate(trials.subjects):
         alone = estimated(trials.select(trials.subject_rows[key])).subjects
         pd.testing.assert_series_equal(alone.iloc[0], together.iloc[row], check_names=False)
-    monkeypatch.setattr(design, "_WORK_PER_CHUNK", 1500)
+    monkeypatch.setattr("wmtui.engine.capacity.cells._WORK_PER_CHUNK", 1500)
     shuffled = trials.select(np.random.default_rng(0).permutation(len(trials)))
     pd.testing.assert_frame_equal(estimated(shuffled).subjects, together, atol=1e-4)
 

@@ -9,13 +9,12 @@ import pytest
 from scipy import stats
 
 from tests.engine.capacity import studies
-from wmtui.engine.capacity import design, replicates
+from wmtui.engine.capacity import replicates
 from wmtui.engine.capacity.analysis import CapacitySettings, analyse_capacity
 from wmtui.engine.capacity.calibration import Calibrated, Verdict, calibrated
-from wmtui.engine.capacity.design import Sample
+from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.equality import equality_test
 from wmtui.engine.capacity.estimates import estimate_capacities
-from wmtui.engine.capacity.experiments import MonteCarloSettings, paper_experiment
 from wmtui.engine.capacity.montecarlo import monte_carlo
 from wmtui.engine.capacity.reliability import (
     ReliabilitySettings,
@@ -24,9 +23,10 @@ from wmtui.engine.capacity.reliability import (
     percentile_intervals,
     spearman_correction,
 )
-from wmtui.engine.capacity.simulation import Population, Simulator, draw_subject
+from wmtui.engine.capacity.scenarios import MonteCarloSettings, paper_scenario
+from wmtui.engine.capacity.simulation import Simulator, SlotsPopulation, draw_subjects
 from wmtui.engine.errors import InputError
-from wmtui.engine.numerics.random import new_state
+from wmtui.engine.numerics.random import new_states
 from wmtui.engine.work import Runner, finish
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -78,7 +78,7 @@ def test_one_seed_gives_one_result_on_any_runner_and_in_any_chunks(monkeypatch):
         np.testing.assert_array_equal(all_numbers(Runner(threads, 3)), expected)
     np.testing.assert_array_equal(all_numbers(Runner(Elsewhere(), 5)), expected)
     assert not np.allclose(all_numbers(Runner(), seed=2), expected, equal_nan=True)
-    monkeypatch.setattr(design, "_WORK_PER_CHUNK", 3000)
+    monkeypatch.setattr("wmtui.engine.capacity.cells._WORK_PER_CHUNK", 3000)
     np.testing.assert_allclose(all_numbers(Runner()), expected, rtol=1e-9)
 
 
@@ -118,7 +118,7 @@ def test_estimates_come_before_any_work_on_the_calibration():
 
 def test_replicates_are_analysed_exactly_as_real_trials():
     sample = Sample.of(AWKWARD)
-    populations = np.tile(Population(3.0, 15.0, 1.0, 3.0), (len(sample.design), 1))
+    populations = np.tile(SlotsPopulation(3.0, 15.0, 1.0, 3.0), (len(sample.design), 1))
     source = Simulator(
         sample.design, replicates.subject_seeds(sample.fingerprints, 1, ""), populations
     )
@@ -129,8 +129,8 @@ def test_replicates_are_analysed_exactly_as_real_trials():
 
 @pytest.mark.parametrize("shape", [0.0, 4.4])
 def test_simulated_errors_follow_the_model(shape):
-    one = paper_experiment(MonteCarloSettings(trials=20_000)).design.select(slice(0, 1))
-    source = Simulator(one, np.array([5]), np.array([Population(2.5, 20.0)]), shape)
+    one = paper_scenario(MonteCarloSettings(trials=20_000)).design.select(slice(0, 1))
+    source = Simulator(one, np.array([5]), np.array([SlotsPopulation(2.5, 20.0)]), shape)
     rng = np.random.default_rng(1)
     for size, errors in zip((1, 2, 4, 6), source.errors(range(1)).reshape(4, -1), strict=True):
         kappa = studies.kappa_of(20 * np.sqrt(min(size, 2.5))) * (rng.random(20_000) < 2.5 / size)
@@ -139,8 +139,8 @@ def test_simulated_errors_follow_the_model(shape):
 
 
 def test_subjects_are_drawn_from_the_truncated_normal():
-    state, population = new_state(3), np.array(Population(2.0, 8.0, 1.3, 5.3, -0.38))
-    found = np.array([draw_subject(state, population) for _ in range(20_000)])
+    populations = np.tile(SlotsPopulation(2.0, 8.0, 1.3, 5.3, -0.38), (40_000, 1))
+    found = draw_subjects(new_states(np.arange(40_000)), populations)
     covariance = [[1.3**2, -0.38 * 1.3 * 5.3], [-0.38 * 1.3 * 5.3, 5.3**2]]
     expected = np.random.default_rng(0).multivariate_normal([2, 8], covariance, 200_000)
     expected = expected[(expected >= [1, 2]).all(axis=1)]
@@ -194,7 +194,7 @@ def test_the_papers_design_gives_the_reference_values(variant, expected):
 def test_a_study_is_simulated_with_its_own_design_population_and_statistics():
     real, result = capacity(AWKWARD, calibration=0), simulated(AWKWARD, repetitions=5)
     assert (list(result.tallies), result.skipped) == (["a", "b"], ("c",))
-    b, subjects = result.tallies["b"].experiment, real.estimates.subjects.query("study == 'b'")
+    b, subjects = result.tallies["b"].scenario, real.estimates.subjects.query("study == 'b'")
     assert b.design.set_sizes.tolist() == [[2, 3, 5]] * 3 and not b.amended
     assert b.observed == (real.standard.tests["b"].r, real.standard.tests["b"].p)
     assert b.population.k_mean == pytest.approx(subjects[["k_pm", "k_sd"]].mean(axis=None))
@@ -202,11 +202,11 @@ def test_a_study_is_simulated_with_its_own_design_population_and_statistics():
 
 def test_settings_amend_either_design():
     settings = {"subjects": 7, "trials": 40, "k_spread": 0.5, "repetitions": 2}
-    a = simulated(AWKWARD, **settings).tallies["a"].experiment
+    a = simulated(AWKWARD, **settings).tallies["a"].scenario
     assert a.amended and a.population.k_spread == 0.5
     assert a.design.trials[[0, 5, 6]].tolist() == [[40, 40, 40, 0]] * 2 + [[40] * 4]
     (custom,) = simulated(AWKWARD, design="paper", set_sizes=(8, 1, 3), **settings).tallies.values()
-    assert custom.experiment.design.set_sizes.tolist() == [[1, 3, 8]] * 7
+    assert custom.scenario.design.set_sizes.tolist() == [[1, 3, 8]] * 7
     with pytest.raises(InputError, match="3 different set sizes"):
         MonteCarloSettings(set_sizes=(1, 2, 2))
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, special
 
 from tests.engine.capacity.studies import guesses, slots_cells, slots_trials, trials_of
-from wmtui.engine.capacity.design import Sample
+from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.slots_plateau import fit_slots_plateau
 
 KAPPAS = np.geomspace(1e4, 1e-3, 20_000)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.engine.capacity.studies import awkward_cells, slots_trials, trials_of
-from wmtui.engine.capacity.design import Sample
+from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.estimates import estimate_capacities
 from wmtui.engine.capacity.reliability import ReliabilitySettings, Splitter, bootstrap_reliability
 from wmtui.engine.work import Runner, finish

@@ -178,7 +178,7 @@ def test_learning_takes_streams_of_unequal_length():
     ("trials", "message"),
     [
         (replace(SMALL, scale_problem="Give --radius."), "Give --radius"),
-        (replace(SMALL, frame=SMALL.frame.assign(x=1e300)), "--missing"),
+        (replace(SMALL, frame=SMALL.frame.assign(x=1e300)), "name it with `missing`"),
         (replace(SMALL, probes=SMALL.probes.assign(trial=0)), "probe after trial 0"),
         (replace(SMALL, probes=SMALL.probes.assign(horizon=10**9)), "horizon"),
     ],

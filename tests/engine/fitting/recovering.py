@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from tests.engine.fitting.single import (
+    problem_of,
+    solve,
+)
 from tests.engine.models import plain
-from wmtui.engine.fitting.fit import solve
-from wmtui.engine.fitting.maxima import Problem
-from wmtui.engine.models.model import random_non_targets
-from wmtui.engine.numerics.circular import wrap
+from wmtui.engine.fitting.probabilities import density_parts
+from wmtui.engine.numerics.grid import GRID
 
 WITH_GUESSES = ("mixture", "swap", "slots", "slots-plateau", "slots-averaging", "sampling")
 
@@ -24,22 +26,21 @@ def values_with(model, p_target, sd, set_size):
     return model.values_of(stated | ({"bias": 10} if "bias" in model.names else {}))
 
 
+def p_target_of(model, values, trial):
+    parts = density_parts(model, values, trial[np.zeros(len(GRID), int)], GRID)
+    return 1 - parts[:, 1:].sum() * 2 * np.pi / len(GRID)
+
+
 def mean_p_target(model, p_target, sd=20, subjects=100, set_sizes=(6,), trials=100):
     """At the largest set size, or for uniform responders at the smallest, where it is highest."""
     rng, found = np.random.default_rng(1), []
     for _ in range(subjects):
         if p_target:
             values = values_with(model, p_target, sd, set_sizes[-1])
-            errors, sizes, others = plain.experiment(model, values, rng, trials, set_sizes)
+            errors, design = plain.experiment(model, values, rng, trials, set_sizes)
         else:
-            sizes = np.repeat(set_sizes, trials)
-            errors = rng.uniform(-np.pi, np.pi, len(sizes))
-            others = wrap(errors[:, None] - random_non_targets(sizes, rng))
-        fit = solve(Problem(model, errors, sizes, others))
-        if model.scope == "cell":
-            found.append(fit.estimates()["p_target"])
-        else:
-            size = sizes[[-1 if p_target else 0]]
-            to_target = 1 - model.swap_probability(fit.values, size - 1)
-            found.append(((1 - model.guess_rate(fit.values, size)) * to_target).item())
+            errors = rng.uniform(-np.pi, np.pi, trials * len(set_sizes))
+            design = plain.random_design(np.repeat(set_sizes, trials), rng, model.needs.distances)
+        fit = solve(problem_of(model, errors, design))
+        found.append(p_target_of(model, fit.values, design[[-1 if p_target else 0]]))
     return np.nanmean(found)

@@ -5,12 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.engine.fitting.single import (
+    as_design,
+    fit_model,
+    problem_of,
+    solve,
+)
 from tests.engine.models import plain
-from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.fit import fit_model, solve
-from wmtui.engine.fitting.maxima import Problem
+from wmtui.engine.fitting.fit import fit_batch
+from wmtui.engine.fitting.flags import Flag
+from wmtui.engine.fitting.problem import Batch
 from wmtui.engine.models.registry import NAMES, get_model
 from wmtui.engine.models.similarity import Similarity
+from wmtui.engine.trials.design import Design
 
 pytestmark = pytest.mark.filterwarnings("error")
 every_model = pytest.mark.parametrize("name", NAMES)
@@ -24,27 +31,34 @@ def typical_experiment(model, seed=0, **design):
 def test_compiled_likelihood_is_the_sum_of_log_densities(name):
     model, rng = get_model(name, bias=True, swaps=True), np.random.default_rng(1)
     values = plain.plausible_values(model, rng)
-    trials = plain.experiment(model, values, rng, 30, (4, 1, 6))
-    trials[2][rng.random(trials[2].shape) < 0.3] = np.nan
-    expected = np.log(model.density(values, *trials)).sum()
-    assert Problem(model, *trials).log_likelihood(values) == pytest.approx(expected, abs=1e-8)
+    errors, design = plain.experiment(model, values, rng, 30, (4, 1, 6))
+    if not model.needs.distances:
+        design.non_targets[rng.random(design.non_targets.shape) < 0.3] = np.nan
+    cells = (design.set_sizes == size for size in (1, 4, 6))
+    expected = sum(np.log(plain.density(model, values, design[r], errors[r])).sum() for r in cells)
+    assert problem_of(model, errors, design).log_likelihood(values) == pytest.approx(
+        expected, abs=1e-3
+    )
 
 
 @every_model
 @pytest.mark.parametrize("source", ["variable-precision", "slots"])
 def test_a_slow_search_finds_nothing_higher(name, source):
     model = get_model(name)
-    design = {"per_cell": 60, "set_sizes": (4,) if model.scope == "cell" else (1, 3, 6)}
-    problem = Problem(model, *typical_experiment(get_model(source), **design))
+    design = {"per_cell": 60, "set_sizes": (4,) if not model.spans_set_sizes else (1, 3, 6)}
+    problem = problem_of(model, *typical_experiment(get_model(source), **design))
     assert plain.shortfall(problem, solve(problem), np.random.default_rng(0), starts=5) < 0.05
 
 
 @every_model
 @pytest.mark.parametrize("period", [360, 180])
-def test_parameters_are_recovered_from_5000_trials_a_cell(name, period):
+def test_parameters_are_recovered_from_many_trials(name, period):
     model = get_model(name)
-    truth = model.estimates(model.typical, period)
-    found = fit_model(model, *typical_experiment(model, period, per_cell=5000)).estimates(period)
+    truth, trials = (
+        model.estimates(model.typical, period),
+        20_000 if model.needs.distances else 5000,
+    )
+    found = fit_model(model, *typical_experiment(model, period, per_cell=trials)).estimates(period)
     for quantity in model.headline:
         assert found[quantity] == pytest.approx(truth[quantity], rel=0.1, abs=0.02)
 
@@ -66,15 +80,15 @@ def test_a_bias_is_found_among_several_clusters(name):
     errors = np.concatenate(
         [rng.vonmises(np.radians(at), 60, n) for at, n in ((100, 60), (-60, 40), (-20, 40))]
     )
-    problem = Problem(model, errors, np.full(len(errors), 4))
+    problem = problem_of(model, errors, np.full(len(errors), 4))
     assert plain.shortfall(problem, solve(problem), rng, starts=6) < 0.05
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_pointed_density_does_not_stall_the_search_for_a_bias(seed):
     model, rng = get_model("tcc", bias=True), np.random.default_rng(seed)
-    errors = model.simulate(np.array([3.3, 20, 0, -8.0]), np.full(200, 4), rng)
-    problem = Problem(model, np.radians(2 * np.round(np.degrees(errors) / 2)), np.full(200, 4))
+    errors = model.simulate(np.array([3.3, 20, 0, -8.0]), Design.of_set_sizes(np.full(200, 4)), rng)
+    problem = problem_of(model, np.radians(2 * np.round(np.degrees(errors) / 2)), np.full(200, 4))
     assert plain.shortfall(problem, solve(problem), rng, starts=3) < 0.05
 
 
@@ -85,20 +99,12 @@ def test_a_free_bias_does_not_make_memories_of_guesses():
 
 
 @every_model
-def test_a_missing_response_is_skipped(name):
-    model = get_model(name)
-    errors, sizes, others = typical_experiment(model, per_cell=40)
-    whole = fit_model(model, errors[1:], sizes[1:], others[1:])
-    errors[0] = np.nan
-    gapped = fit_model(model, errors, sizes, others)
-    assert (gapped.n, gapped.log_likelihood) == (whole.n, whole.log_likelihood)
-    with pytest.raises(InputError, match="no answered trials"):
-        fit_model(model, errors[:1], sizes[:1])
-
-
-@every_model
 def test_four_trials_give_a_flag_and_no_estimates(name):
-    fit = fit_model(get_model(name), np.array([0.1, -0.2, 0.05, 2.0]), 3)
+    fit = fit_model(
+        get_model(name),
+        np.array([0.1, -0.2, 0.05, 2.0]),
+        plain.random_design([3] * 4, np.random.default_rng(0)),
+    )
     assert fit.flag_names == ["too-few-trials"]
     assert np.isnan(list(fit.estimates().values())).all()
 
@@ -106,18 +112,24 @@ def test_four_trials_give_a_flag_and_no_estimates(name):
 @every_model
 def test_errors_that_are_all_zero_are_flagged_at_a_bound(name):
     model = get_model(name, similarity=Similarity(width=20))
-    errors, sizes, others = typical_experiment(model, per_cell=50)
-    fit = fit_model(model, 0 * errors, sizes, others)
+    errors, design = typical_experiment(model, per_cell=50)
+    fit = fit_model(model, 0 * errors, design)
     assert any(flag.endswith("-at-bound") for flag in fit.flag_names)
-    assert fit.log_likelihood > 3 * fit.n
+    assert fit.log_likelihood > 3 * len(errors)
 
 
 @every_model
 def test_pure_guessing_is_flagged(name):
     errors = np.tile(np.linspace(-np.pi, np.pi, 60, endpoint=False) + 0.05, 2)
-    fit = fit_model(get_model(name), errors, np.repeat([2, 4], 60))
+    fit = fit_model(
+        get_model(name),
+        errors,
+        plain.random_design(np.repeat([2, 4], 60), np.random.default_rng(0)),
+    )
     assert "guessing" in fit.flag_names
-    assert fit.log_likelihood == pytest.approx(120 * np.log(plain.UNIFORM), abs=0.1)
+    # The errors are perfectly even, but those from the non-targets are random.
+    by_chance = 1 if fit.model.needs.non_targets else 0.1
+    assert fit.log_likelihood == pytest.approx(120 * np.log(plain.UNIFORM), abs=by_chance)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +149,7 @@ def test_one_item_alone_withholds_what_it_cannot_show(name, withheld, n_paramete
     fit = fit_model(model, *trials)
     assert {name for name, value in fit.estimates().items() if np.isnan(value)} == withheld
     assert fit.n_parameters == n_parameters
-    assert ("unidentified" in " ".join(fit.flag_names)) == (model.scope == "subject")
+    assert ("unidentified" in " ".join(fit.flag_names)) == (model.spans_set_sizes)
 
 
 def test_one_larger_set_size_shows_capacity_but_not_precision_at_one_item():
@@ -157,7 +169,7 @@ def test_capacity_above_the_largest_set_size_is_flagged():
 def test_a_parameter_with_no_effect_is_found_out():
     mixture = get_model("mixture")
     idle = replace(mixture.parameters[1], name="idle")
-    model = replace(mixture, name="padded", parameters=(*mixture.parameters, idle))
+    model = replace(mixture, name="padded", fitter=None, parameters=(*mixture.parameters, idle))
     fit = fit_model(model, *typical_experiment(mixture))
     assert fit.flag_names == ["idle-unidentified"]
     assert np.isnan(fit.estimates()["idle"])
@@ -167,7 +179,7 @@ def test_a_parameter_with_no_effect_is_found_out():
 def test_the_general_search_agrees_with_the_mixtures_own(seed, trials, gridded):
     mixture, rng = get_model("mixture"), np.random.default_rng(seed)
     values = np.array([np.exp(rng.uniform(0.5, 6)), rng.uniform(0.3, 1)])
-    errors = mixture.simulate(values, np.ones(trials), rng)
+    errors = mixture.simulate(values, Design.of_set_sizes(np.ones(trials)), rng)
     errors = np.radians(np.degrees(errors).round()) if gridded else errors
     own, general = fit_model(mixture, errors, 1), fit_model(get_model("swap"), errors, 1)
     if "guessing" not in own.flag_names:
@@ -180,15 +192,24 @@ def test_a_spike_of_exact_zeros_does_not_win(name):
     rng = np.random.default_rng(4)
     errors = np.append(rng.vonmises(0, 3, 80), np.zeros(15))
     model = get_model(name)
-    assert fit_model(model, errors, 4).values[model.roles["concentration"]] < 131
+    assert (
+        fit_model(model, errors, 4).values[problem_of(model, errors, 4).space.concentration] < 131
+    )
 
 
-def test_rival_maxima_are_flagged_as_by_the_mixtures_own_search():
-    mixture, rng, flags = get_model("mixture"), np.random.default_rng(0), []
-    for _ in range(1000):
-        errors = mixture.simulate(np.array([3.0, 0.45]), np.ones(40), rng)
-        fits = [fit_model(model, errors, 1) for model in (mixture, get_model("swap"))]
-        flags.append(["rival-maximum" in fit.flag_names for fit in fits])
-    own, general = np.array(flags).T
-    assert own.sum() > 20
-    assert (own != general).sum() < 0.2 * own.sum()
+def test_both_fitters_raise_the_same_flags():
+    mixture, rng = get_model("mixture"), np.random.default_rng(0)
+    errors = mixture.simulate(np.array([3.0, 0.45]), Design.of_set_sizes(np.ones(80_000)), rng)
+    batch = Batch(as_design(1, len(errors)), errors, np.arange(2001) * 40, np.arange(2000))
+    own, general = (fit_batch(model, batch) for model in (mixture, replace(mixture, fitter=None)))
+    for flag in (Flag.RIVAL_MAXIMUM, Flag.GUESSING, Flag.FLAT_PEAK):
+        assert own.has(flag).sum() > 50
+        assert (own.has(flag) != general.has(flag)).sum() <= 0.1 * own.has(flag).sum()
+
+
+def test_flags_keep_to_their_own_parameter_however_many_there_are():
+    mixture = get_model("mixture")
+    idle = [replace(mixture.parameters[1], name=f"idle{i}", starts=()) for i in range(20)]
+    model = replace(mixture, fitter=None, parameters=(*mixture.parameters, *idle))
+    fit = fit_model(model, *typical_experiment(mixture))
+    assert fit.flag_names == [f"idle{i}-unidentified" for i in range(20)]

@@ -6,12 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.engine.fitting.recovering import WITH_GUESSES, mean_p_target
+from tests.engine.fitting.single import (
+    fit_model,
+    intervals_of,
+    problem_of,
+)
 from tests.engine.models import plain
-from wmtui.engine.fitting.fit import fit_model
-from wmtui.engine.fitting.intervals import profile_intervals
-from wmtui.engine.fitting.maxima import Problem
 from wmtui.engine.fitting.table import fit_trials
 from wmtui.engine.models.registry import NAMES, ModelChoice, get_model
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import finish
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -19,14 +22,18 @@ MIXTURE = get_model("mixture")
 
 
 def errors_of(rng, n, p_target, sd):
-    return MIXTURE.simulate(MIXTURE.values_of({"p_target": p_target, "sd": sd}), np.ones(n), rng)
+    return MIXTURE.simulate(
+        MIXTURE.values_of({"p_target": p_target, "sd": sd}), Design.of_set_sizes(np.ones(n)), rng
+    )
 
 
 def test_every_model_with_guesses_is_checked():
-    assert set(WITH_GUESSES) == {name for name in NAMES if get_model(name).guess_rate}
+    assert {*WITH_GUESSES, "imm", "interference"} == {
+        name for name in NAMES if get_model(name).has_guesses
+    }
 
 
-@pytest.mark.parametrize("name", WITH_GUESSES)
+@pytest.mark.parametrize("name", [*WITH_GUESSES, "imm", "interference"])
 def test_uniform_responders_remember_next_to_nothing(name):
     assert mean_p_target(get_model(name), 0, subjects=120) < 0.06
 
@@ -50,7 +57,7 @@ def test_the_fast_fitter_follows_the_rule_as_a_grid_search_does(seed, p_target, 
     gains = np.log(plain.mixture(errors, 4, kappas, p) / plain.UNIFORM).sum(axis=2).max(axis=0)
     best, peaked = gains.max(), gains[29:].max()
     expected = peaked if best < 3 or (best < 10 and best - peaked < 2) else best
-    assert fit.log_likelihood == pytest.approx(np.log(MIXTURE.density(fit.values, errors, 4)).sum())
+    assert fit.log_likelihood == pytest.approx(np.log(plain.mixture(errors, 4, *fit.values)).sum())
     is_borderline = min(abs(best - 3), abs(best - 10), abs(best - peaked - 2)) < 0.02
     if max(fit.values[0], kappas[29 + gains[29:].argmax(), 0]) < 129 and not is_borderline:
         assert fit.log_likelihood - n * np.log(plain.UNIFORM) == pytest.approx(expected, abs=0.02)
@@ -88,7 +95,7 @@ def test_imprecise_means_that_the_interval_is_wide(name):
         errors = errors_of(rng, 40, 0.6, 22)
         fit = fit_model(model, errors, 4)
         if "guessing" not in fit.flag_names:
-            low, high = profile_intervals(Problem(model, errors, np.full(40, 4)), fit.values)[0]
+            low, high = intervals_of(problem_of(model, errors, np.full(40, 4)), fit.values)[0]
             is_wide = max(fit.values[0] / low, high / fit.values[0]) > 2.5
             verdicts.append((is_wide, "kappa-imprecise" in fit.flag_names))
     wide, flagged = np.array(verdicts).T

@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from scipy import optimize
 
+from tests.engine.fitting.single import (
+    intervals_of,
+    problem_of,
+    solve,
+)
 from tests.engine.models import plain
-from wmtui.engine.fitting.fit import solve
-from wmtui.engine.fitting.intervals import DROP, profile_intervals
-from wmtui.engine.fitting.maxima import Problem
+from wmtui.engine.fitting.intervals import DROP
 from wmtui.engine.models.registry import NAMES, get_model
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -14,9 +17,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 def fitted(name, seed=0, **design):
     model = get_model(name)
     trials = plain.experiment(model, model.typical, np.random.default_rng(seed), **design)
-    problem = Problem(model, *trials)
+    problem = problem_of(model, *trials)
     fit = solve(problem)
-    ends = dict(zip(model.quantities, profile_intervals(problem, fit.values), strict=True))
+    ends = dict(zip(model.quantities, intervals_of(problem, fit.values), strict=True))
     return problem, fit, ends
 
 
@@ -32,7 +35,7 @@ def drop_at(problem, fit, values_of, start):
 def test_the_profile_has_fallen_by_the_right_amount_at_each_end(name):
     problem, fit, ends = fitted(name)
     for index, parameter in enumerate(problem.model.names):
-        for end in ends[parameter]:
+        for end in set(ends[parameter]) - set(problem.space.bounds[index, :2]):
             rest = np.delete(fit.values, index)
             drop = drop_at(problem, fit, lambda *v, i=index, e=end: np.insert(v, i, e), rest)
             assert drop == pytest.approx(DROP, abs=0.02)
@@ -56,8 +59,8 @@ def test_an_interval_carries_on_across_a_kink():
 
 def test_an_interval_stops_at_a_bound():
     errors = np.random.default_rng(0).vonmises(0, 20, 100)
-    problem = Problem(get_model("mixture"), errors, np.ones(100, int))
-    low, high = profile_intervals(problem, solve(problem).values)[1]
+    problem = problem_of(get_model("mixture"), errors, np.ones(100, int))
+    low, high = intervals_of(problem, solve(problem).values)[1]
     assert 0.9 < low < high == 1
 
 
@@ -65,9 +68,11 @@ def test_an_interval_stops_at_a_bound():
 @pytest.mark.parametrize("errors", [np.zeros(12), np.linspace(-3, 3, 12), np.array([0.3])])
 def test_degenerate_cells_give_intervals_around_the_fit(name, errors):
     model = get_model(name, bias=True)
-    problem = Problem(model, errors, np.full(len(errors), 2))
+    problem = problem_of(
+        model, errors, plain.random_design([2] * len(errors), np.random.default_rng(0))
+    )
     values = solve(problem).values
-    low, high = profile_intervals(problem, values).T
+    low, high = intervals_of(problem, values).T
     estimates = np.array(list(model.estimates(values).values()))
     assert ((low <= estimates + 1e-9) & (estimates <= high + 1e-9)).all()
 

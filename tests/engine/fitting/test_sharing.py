@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from tests.engine.fitting.experiments import simulated_trials
+from tests.engine.fitting.single import (
+    solve_together,
+)
 from tests.engine.fitting.together import joint_maximum, subject_problems
-from wmtui.engine.fitting.fit import solve_together
-from wmtui.engine.fitting.sharing import joint_intervals
+from wmtui.engine.fitting.intervals import profile_intervals
 from wmtui.engine.fitting.table import fit_trials
 from wmtui.engine.inference.comparison import compare_models
 from wmtui.engine.models.registry import ModelChoice, get_model
@@ -40,7 +42,7 @@ def test_an_interval_ends_where_the_joint_profile_has_fallen():
     problems = subject_problems(TCC, TCC, np.random.default_rng(1))[0]
     fits = solve_together(problems)
     values, best = np.array([fit.values for fit in fits]), sum(fit.log_likelihood for fit in fits)
-    for end in joint_intervals(problems, values)[1, 0]:
+    for end in profile_intervals(problems, values)[1, 0]:
         assert best - joint_maximum(problems, values, {1: end}) == pytest.approx(1.92, abs=0.05)
 
 

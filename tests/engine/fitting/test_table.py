@@ -8,14 +8,17 @@ import pytest
 from scipy import stats
 
 from tests.engine.fitting.experiments import simulated_trials
+from tests.engine.fitting.single import (
+    fit_model,
+)
 from tests.engine.models import plain
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.fit import fit_model
 from wmtui.engine.fitting.probabilities import trial_probabilities
 from wmtui.engine.fitting.summary import means_over_subjects
 from wmtui.engine.fitting.table import fit_trials
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.trials import as_labels
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Runner, finish
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -36,17 +39,15 @@ def test_each_row_is_the_fit_to_its_own_trials(trials, name):
     hands = as_labels(np.where(np.arange(len(trials)) % 2, "left", "right"))
     trials = replace(trials, frame=trials.frame.assign(hand=hands))
     fits = fits_of(trials, name, "hand", "cue", "hand", "subject")
-    assert len(fits.frame) == 6 * 4 * (3 if fits.model.scope == "cell" else 1)
+    assert len(fits.frame) == 6 * 4 * (3 if not fits.model.spans_set_sizes else 1)
     for row in (0, 7, len(fits.frame) - 1):
         key = fits.keys.iloc[row]
         own = trials.select((trials.frame[key.index] == key).all(axis=1).to_numpy())
-        fit = fit_model(fits.model, own.error, own.frame["set_size"], own.non_target_errors)
-        expected = {"n": len(own), "aic": fit.aic, "bic": fit.bic, **fit.estimates()}
+        fit = fit_model(fits.model, own.error, Design.of(own, fits.model.needs))
+        aic, bic = (k * fit.n_parameters - 2 * fit.log_likelihood for k in (2, np.log(len(own))))
+        expected = {"n": len(own), "aic": aic, "bic": bic, **fit.estimates()}
         assert fits.frame.iloc[row][list(expected)].to_dict() == pytest.approx(
             expected, nan_ok=True
-        )
-        assert fit.bic == pytest.approx(
-            np.log(len(own)) * fit.n_parameters - 2 * fit.log_likelihood
         )
 
 
@@ -121,7 +122,9 @@ def test_published_fits_reach_the_reference(bays2018, shared, name):
     cells = trials.frame.query("study == @best.study and subject == @best.subject")
     values = best[list(ModelChoice(name).model.names)].to_numpy(float)
     confirmed = sum(
-        np.log(plain.density(name)(cell["error"].to_numpy(), size, *values)).sum()
+        np.log(
+            getattr(plain, name.replace("-", "_"))(cell["error"].to_numpy(), size, *values)
+        ).sum()
         for size, cell in cells.groupby("set_size")
     )
     assert confirmed == pytest.approx(best["log_likelihood_x"], abs=1e-3)
@@ -136,3 +139,35 @@ def test_published_swap_fits_reach_mixturs(bays2018, shared):
     both = frame.merge(reference, on=["subject", "set_size"])
     assert len(both) == 48
     assert (both["log_likelihood_x"] - both["log_likelihood_y"]).abs().max() < 0.1
+
+
+def test_interference_reaches_the_reference(oberauer2017, shared):
+    oberauer = oberauer2017.circular
+    reference = pd.read_csv(shared / "reference" / "interference_fits.csv", dtype={"subject": str})
+    both = fits_of(oberauer, "interference").frame.merge(reference, on="subject")
+    assert len(both) == 19
+    assert (both["log_likelihood_x"] - both["log_likelihood_y"]).abs().max() < 0.05
+    model = ModelChoice("interference").model
+    authors = {"b": 0.15, "a": 0.21, "s": 7.7, "kappa": 7.19, "kappa_focus": 40.14, "r": 0.12}
+    each = model.log_likelihoods(
+        model.values_of(authors), Design.of(oberauer, model.needs), oberauer.error
+    )
+    assert each.sum() == pytest.approx(-17269.427, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("version", "fixed"), [("full", {}), ("bsc", {"a": 0}), ("abc", {"s": 1000})]
+)
+def test_imm_reaches_the_pooled_reference(oberauer2017, shared, version, fixed):
+    reference = pd.read_csv(shared / "reference" / "imm_pooled_fits.csv").query(
+        "version == @version"
+    )
+    oberauer = oberauer2017.circular
+    pooled = replace(
+        oberauer, frame=oberauer.frame.assign(subject=as_labels(["all"] * len(oberauer)))
+    )
+    choice = ModelChoice("imm").with_constraints(fixed, (), 360)
+    both = finish(fit_trials(pooled, choice)).frame.merge(reference, on="set_size")
+    assert len(both) == 7
+    assert (both["log_likelihood_x"] - both["log_likelihood_y"]).abs().max() < 0.05
+    assert both["c_x"].tolist() == pytest.approx(both["c_y"].tolist(), rel=0.02)

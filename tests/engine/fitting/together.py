@@ -3,17 +3,19 @@
 import numpy as np
 from scipy import optimize
 
+from tests.engine.fitting.single import (
+    problem_of,
+)
 from tests.engine.models import plain
-from wmtui.engine.fitting.maxima import Problem
 
 
 def subject_problems(model, source, rng, trials=150, set_sizes=(1, 3, 6)):
     """With the true values. A per-cell source has new ones at each set size, unless shared."""
     values = np.array([plain.plausible_values(source, rng) for _ in set_sizes])
-    same = slice(None) if source.scope == "subject" else list(source.shared)
+    same = slice(None) if source.spans_set_sizes else list(source.shared)
     values[:, same] = values[0, same]
     problems = [
-        Problem(model, *plain.experiment(source, own, rng, trials, (size,)))
+        problem_of(model, *plain.experiment(source, own, rng, trials, (size,)))
         for own, size in zip(values, set_sizes, strict=True)
     ]
     return problems, values

@@ -5,11 +5,15 @@ import pytest
 from scipy import stats
 
 from tests.engine.fitting.experiments import simulated_trials
+from tests.engine.fitting.single import (
+    fit_model,
+)
+from tests.engine.models import plain
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.fit import fit_model
 from wmtui.engine.inference.comparison import compare_models
 from wmtui.engine.inference.cross_validation import assign_folds
 from wmtui.engine.models.registry import NAMES, ModelChoice, get_model
+from wmtui.engine.trials.design import Design
 from wmtui.engine.work import finish
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -82,10 +86,8 @@ def test_cross_validation_scores_each_trial_with_a_fit_to_the_other_folds(trials
     for (size, fold), _ in trials.frame.groupby(["set_size", folds]):
         cell = ((trials.frame["subject"] == "4") & (trials.frame["set_size"] == size)).to_numpy()
         seen, unseen = trials.select(cell & (folds != fold)), trials.select(cell & (folds == fold))
-        values = fit_model(model, seen.error, size, seen.non_target_errors).values
-        expected += np.log(
-            model.density(values, unseen.error, size, unseen.non_target_errors)
-        ).sum()
+        values = fit_model(model, seen.error, Design.of(seen, model.needs)).values
+        expected += np.log(plain.swap(unseen.error, Design.of(unseen, model.needs), *values)).sum()
     row = comparison.subjects.query("subject == '4' and model == 'swap'").iloc[0]
     assert row["cv_log_likelihood"] == pytest.approx(expected)
     assert row["cv_log_likelihood"] < row["log_likelihood"]
@@ -95,8 +97,8 @@ def test_cross_validation_scores_each_trial_with_a_fit_to_the_other_folds(trials
 def test_swap_is_left_out_without_non_targets(trials):
     blind = replace(trials, non_target_errors=np.empty((len(trials), 0)))
     comparison = compared(blind, "swap", "slots")
-    assert (comparison.left_out, comparison.ranking["model"].tolist()) == (("swap",), ["slots"])
-    with pytest.raises(InputError, match="no non-targets"):
+    assert ([*comparison.left_out], [*comparison.ranking["model"]]) == (["swap"], ["slots"])
+    with pytest.raises(InputError, match="needs the values of the non-targets"):
         compared(blind, "swap")
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import integrate, optimize, special, stats
 
-from wmtui.engine.models.model import random_non_targets
 from wmtui.engine.numerics.circular import wrap
+from wmtui.engine.trials.design import Design, Needs
 
 UNIFORM = 1 / (2 * np.pi)
 
@@ -35,7 +35,7 @@ def of_precision(errors, precision):
     return von_mises(errors, kappa_of(lambda kappa: kappa * length(kappa), precision))
 
 
-def mixture(errors, n, kappa, p_memory, *_):
+def mixture(errors, n, kappa, p_memory):
     return p_memory * von_mises(errors, kappa) + (1 - p_memory) * UNIFORM
 
 
@@ -93,8 +93,52 @@ def tcc(errors, n, d_prime, width, smoothing):
     return np.interp(errors, np.radians(np.arange(360)), chances * 360 * UNIFORM, period=2 * np.pi)
 
 
-def density(name):
-    return globals()["mixture" if name == "swap" else name.replace("-", "_")]
+def about_items(errors, design):
+    """Errors from the target and each non-target, and their distances. NaN where none was shown."""
+    zero = np.zeros((len(errors), 1))
+    return errors[:, None] - np.hstack([zero, design.non_targets]), np.hstack(
+        [zero, design.distances]
+    )
+
+
+def swap(errors, design, kappa, p_memory, share):
+    from_others = np.nan_to_num(von_mises(errors[:, None] - design.non_targets, kappa))
+    others = (~np.isnan(design.non_targets)).sum(axis=1)
+    p_swap = p_memory * share * (others > 0)
+    swapped = p_swap * from_others.sum(axis=1) / np.maximum(others, 1)
+    return (p_memory - p_swap) * von_mises(errors, kappa) + swapped + (1 - p_memory) * UNIFORM
+
+
+def imm(errors, design, kappa, c, a, s):
+    x, distances = about_items(errors, design)
+    w = c * np.exp(-s * distances) + a
+    return (np.nansum(w * von_mises(x, kappa), axis=1) + UNIFORM) / (np.nansum(w, axis=1) + 1)
+
+
+def interference(errors, design, kappa, kappa_focus, b, a, s, r):
+    (x, distances), n = about_items(errors, design), design.set_sizes
+    general, g = b * n * UNIFORM + a * np.nansum(von_mises(x, kappa), axis=1), (a + b) * n
+    cued = np.nansum(np.exp(-s * distances) * von_mises(x, kappa), axis=1)
+    h, f = np.nansum(np.exp(-s * distances), axis=1), 1 / n
+    total = (1 - f) * (general + cued) + f * (r * general + cued + von_mises(errors, kappa_focus))
+    return total / ((1 - f) * (g + h) + f * (r * g + h + 1))
+
+
+def density(model, values, design, errors):
+    """Of any model, with its additions. The trials have one set size."""
+    named, formula = (
+        dict(zip(model.names, values, strict=True)),
+        globals()[model.name.replace("-", "_")],
+    )
+    errors, rate = errors - np.radians(named.pop("bias", 0)), named.pop("swap_rate", None)
+    if formula in (swap, imm, interference):
+        return formula(errors, design, *named.values())
+    (n,) = np.unique(design.set_sizes)
+    if rate is None:
+        return formula(errors, n, *named.values())
+    x = errors[:, None] - np.column_stack([0 * errors, design.non_targets])
+    each = formula(np.nan_to_num(x), n, *named.values()) * ~np.isnan(x)
+    return (1 - rate * design.non_target_counts) * each[:, 0] + rate * each[:, 1:].sum(axis=1)
 
 
 def plausible_values(model, rng):
@@ -107,13 +151,22 @@ def plausible_values(model, rng):
 
 
 def experiment(model, values, rng, per_cell=150, set_sizes=None):
-    """Errors, set sizes and non-target errors."""
+    """Errors, and their design."""
     if set_sizes is None:
-        set_sizes = (4,) if model.scope == "cell" else (1, 2, 4, 6)
-    sizes = np.repeat(set_sizes, per_cell)
-    non_targets = random_non_targets(sizes, rng)
-    errors = model.simulate(values, sizes, rng, non_targets)
-    return errors, sizes, wrap(errors[:, None] - non_targets)
+        set_sizes = (1, 2, 4, 6) if model.spans_set_sizes else (4,)
+    design = random_design(np.repeat(set_sizes, per_cell), rng, model.needs.distances)
+    errors = model.simulate(values, design, rng)
+    return errors, design if model.needs.distances else with_distances(design)
+
+
+def random_design(set_sizes, rng, distances=True):
+    return Design.of_set_sizes(set_sizes).with_random_items(rng, Needs(True, distances))
+
+
+def with_distances(design):
+    """They come from a stream of their own, so that any model can be fitted to the trials."""
+    others = random_design(design.set_sizes, np.random.default_rng(0))
+    return Design(design.set_sizes, design.non_targets, others.distances)
 
 
 def many_start_maxima(problem, rng, starts):
@@ -141,25 +194,23 @@ def many_start_maxima(problem, rng, starts):
 
 def shortfall(problem, fit, rng, starts):
     """How much higher the slow search gets, at maxima that the rules on peaks allow."""
-    index = problem.model.roles.get("concentration")
+    index = next((i for i, p in enumerate(problem.model.parameters) if p.flattest_peak), None)
     # Where the rule against flat peaks may have applied, both are held to its limits.
     if {"guessing", "flat-peak"} & set(fit.flag_names):
         limits = {}
-        if problem.model.guess_rate:
+        if problem.model.has_guesses:
             peak = problem.model.parameters[index]
             if fit.values[index] >= peak.flattest_peak or "guessing" in fit.flag_names:
-                limits[index] = peak.flattest_peak, peak.high
-        if "guessing" in fit.flag_names and "bias" in problem.model.roles:
-            limits[problem.model.roles["bias"]] = -15, 15
+                limits[peak.name] = peak.flattest_peak, peak.high
+        if "guessing" in fit.flag_names:
+            limits["bias"] = -15, 15
         problem = problem.within(limits)
     guessing = len(problem.errors) * np.log(UNIFORM)
 
     def standing(height, values):
-        """Pure guessing is a plateau and no maximum, so even a spike stands above it."""
-        kappa = 0 if index is None else values[index]
-        if height < guessing + 1e-4:
-            return guessing - 4
-        return guessing - 3 if kappa > 9990 else height - 2 * (kappa > 131.8)
+        """Pure guessing counts as a broad peak, and a spike stands below everything."""
+        kappa = 0 if index is None or abs(height - guessing) < 1e-4 else values[index]
+        return -1e9 if kappa > 9990 else height - 2 * (kappa > 131.8)
 
     ours = standing(fit.log_likelihood, fit.values)
     return max(

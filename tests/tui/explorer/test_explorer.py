@@ -34,14 +34,14 @@ async def test_a_row_or_a_point_leads_to_its_subject():
         await settled(pilot)
         await pilot.press("down", "down", "enter")
         workspace = pilot.app.main.workspace
-        assert (workspace.subject.subject, workspace.stop.view.tab) == ("3", "Fits")
+        assert (workspace.subject.subject, workspace.current.view.tab) == ("3", "Fits")
         await go_to(pilot, "Capacity: Study")
         lines = screen_text(pilot).split("\n")
         y = next(y for y, line in enumerate(lines) if "●" in line)
         await pilot.click(offset=(lines[y].index("●"), y))
         await pilot.pause()
         highest = wmtui.capacity("demo-slots", calibration=0)["capacities"].nlargest(3, "k_pm")
-        assert workspace.stop.view.tab == "Fits"
+        assert workspace.current.view.tab == "Fits"
         assert workspace.subject.subject in set(highest["subject"])
 
 
@@ -169,7 +169,7 @@ async def test_help_and_the_palette_follow_the_view():
         await pilot.press("ctrl+p", *"Capacity: Tests")
         await settled(pilot)
         await pilot.press("enter")
-        await until(pilot, lambda: pilot.app.main.workspace.stop.name == "Capacity: Tests")
+        await until(pilot, lambda: pilot.app.main.workspace.current.name == "Capacity: Tests")
         await pilot.press("?")
         assert "Capacity: Tests" in screen_text(pilot)
 

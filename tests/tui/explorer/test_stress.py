@@ -55,14 +55,14 @@ def mismatches(monkeypatch):
     """Whatever reaches a view with another subject, data set or settings than the header's."""
     found, present = [], Stage._present
 
-    def checked(stage, stop, scene):
+    def checked(stage, entry, scene):
         workspace, outcome = stage.screen.workspace, scene.outcome
-        expected = (workspace.subject, workspace.dataset, workspace.stop)
-        if (scene.subject, scene.dataset, stop) != expected or (
+        expected = (workspace.subject, workspace.dataset, workspace.current)
+        if (scene.subject, scene.dataset, entry) != expected or (
             outcome and (outcome.dataset, outcome.settings) != (scene.dataset, scene.settings)
         ):
-            found.append(stop.name)
-        present(stage, stop, scene)
+            found.append(entry.name)
+        present(stage, entry, scene)
 
     monkeypatch.setattr(Stage, "_present", checked)
     return found
@@ -73,9 +73,9 @@ def is_mislabelled(main):
     page, header = main.stage.page, " ".join(label.text for label in main._header.left)
     if not (page and page.display):
         return False
-    stop, _, run, result, finished, _ = main.stage._showing
+    entry, _, run, result, finished, _ = main.stage._showing
     named = Subject(*re.search(r"(\S+) · subject (\S+)", header).groups())
-    again = stop.view.page(run.request.outcome(result, finished=finished), named)
+    again = entry.view.page(run.request.outcome(result, finished=finished), named)
     return again.summary != page.section.summary
 
 
@@ -131,17 +131,17 @@ async def test_every_view_fits_any_size_in_plain_ascii(kind, monkeypatch):
         main = pilot.app.main
         await pilot.press("x", "]")
         await until(pilot, lambda: main.workspace.dataset.excluded)
-        for stop in main.workspace.stops:
-            await go_to(pilot, stop.name)
-            job = main.workspace.start(stop.analysis.name).job
+        for entry in main.workspace.views:
+            await go_to(pilot, entry.name)
+            job = main.workspace.start(entry.analysis.name).job
             await until(pilot, lambda job=job: job.result is not None or not job.active)
             main.jobs.cancel(job)
             await pilot.press("[", "]")
-            assert "fault in wmtui" not in job.cause, stop.name
-            assert screen_text(pilot).isascii(), stop.name
+            assert "fault in wmtui" not in job.cause, entry.name
+            assert screen_text(pilot).isascii(), entry.name
             if isinstance(page := pilot.app.focused, Page):
                 for width, height in SIZES:
                     for _ in page._sheets:
                         page._sheet = (page._sheet + 1) % len(page._sheets)
                         page.draw(width, height)
-                assert len(screen_text(pilot).split()) > 40, stop.name
+                assert len(screen_text(pilot).split()) > 40, entry.name

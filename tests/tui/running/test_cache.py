@@ -76,7 +76,7 @@ def test_the_source_digest_covers_every_folder_and_numba(tmp_path, monkeypatch):
     digests = [digest()]
     monkeypatch.setattr(wmtui, "__file__", str(package / "__init__.py"))
     assert digest() == digests[0]
-    for name in ("__init__.py", "tui/api.py", "tui/reports/wording.py", "engine/work.py"):
+    for name in ("__init__.py", "tui/api.py", "tui/document/wording.py", "engine/work.py"):
         (package / name).write_text("edited")
         digests.append(digest())
     monkeypatch.setattr("numba.__version__", "another")

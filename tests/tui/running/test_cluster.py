@@ -102,7 +102,7 @@ def waiting_command(cluster):
 
 
 def edit_a_report(package):
-    with (package / "tui" / "reports" / "wording.py").open("a") as source:
+    with (package / "tui" / "document" / "wording.py").open("a") as source:
         source.write("# edited\n")
 
 

@@ -8,8 +8,9 @@ from wmtui.engine.capacity.agreement import Agreement, Scope
 from wmtui.engine.capacity.analysis import CapacityResult
 from wmtui.engine.capacity.calibration import CRITERION, FEWEST_SIMULATIONS, Verdict
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS, Equality
-from wmtui.engine.capacity.estimates import PAPER_SET_SIZES, Estimates
+from wmtui.engine.capacity.estimates import PAPER_SET_SIZES, Caution, Estimates
 from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
+from wmtui.engine.fitting.flags import word
 from wmtui.tui.analyses.capacity.subject import FLAG_MEANINGS
 from wmtui.tui.document.wording import count, listing, number, p_value
 
@@ -147,8 +148,10 @@ def calibration_notes(result: CapacityResult) -> Iterator[str]:
 
 
 def flag_glossary(estimates: Estimates) -> Iterator[str]:
-    used = {name for flags in estimates.subjects["flags"].unique() for name in flags.split()}
-    if meanings := [f"{name}: {text}" for name, text in FLAG_MEANINGS.items() if name in used]:
+    used = Caution(int(np.bitwise_or.reduce(estimates.cautions)))
+    if meanings := [
+        f"{word(flag)}: {text}" for flag, text in FLAG_MEANINGS.items() if flag in used
+    ]:
         yield f"Flagged subjects stay in the tests. {'. '.join(meanings)}."
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wmtui.engine.capacity.agreement import Agreement, Scope, scopes
-from wmtui.engine.capacity.design import Design
+from wmtui.engine.capacity.cells import CellCounts
 from wmtui.engine.capacity.equality import regression_band
 from wmtui.engine.trials import Subject
 from wmtui.tui.document.wording import number
@@ -17,12 +17,12 @@ def scope_name(scope: Scope) -> str:
     return POOLED if scope is None else scope
 
 
-def capacity_axis(design: Design, label: str) -> Axis:
+def capacity_axis(design: CellCounts, label: str) -> Axis:
     return Axis(label, (0, 1.04 * design.set_sizes.max()))
 
 
 def scatter(
-    design: Design,
+    design: CellCounts,
     agreement: Agreement,
     scope: Scope,
     current: Subject | None = None,

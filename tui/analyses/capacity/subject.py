@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.capacity.estimates import Estimates
-from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES, plateau_sd
-from wmtui.engine.fitting.mixture import Flag, flag_names, mixture_density
+from wmtui.engine.capacity.estimates import FEW_TRIALS, Caution, Estimates, caution_words
+from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
+from wmtui.engine.models.slots_plateau import plateau_sd
 from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import TWO_PI, von_mises_density
 from wmtui.engine.trials import CircularTrials, Subject
 from wmtui.tui.document.histograms import ANGLES, Curve, error_panels
 from wmtui.tui.document.report import Column, Section, Table
@@ -18,15 +19,16 @@ from wmtui.tui.document.wording import count, listing
 from wmtui.tui.plots.figures import Axis, Chart, Layer, Line, Points, Rule
 
 FLAG_MEANINGS = {
-    "rival-maximum": "another peak of the likelihood is nearly as high",
-    "kappa-at-bound": "κ is at a limit of its range",
-    "few-trials": "under 30 trials",
-    "guessing": "no better than pure guessing, so left out of both estimates",
-    "flat-peak": "the peak is hard to tell from guesses",
-    "imprecise": "Pm or SD is very uncertain",
-    "k-sd-at-smallest": "SD does not rise, so K_SD is the smallest set size and may be less",
-    "k-sd-at-largest": "SD does not level off, so K_SD is the largest set size and may be more",
-    "no-k-sd": f"under {FEWEST_SET_SIZES} usable set sizes",
+    Caution.RIVAL_MAXIMUM: "another peak of the likelihood is nearly as high",
+    Caution.KAPPA_AT_BOUND: "κ is at a limit of its range",
+    Caution.FEW_TRIALS: f"under {FEW_TRIALS} trials",
+    Caution.GUESSING: "no better than pure guessing, so left out of both estimates",
+    Caution.FLAT_PEAK: "the peak is hard to tell from guesses",
+    Caution.IMPRECISE: "Pm or SD is very uncertain",
+    Caution.K_SD_AT_SMALLEST: "SD does not rise, so K_SD is the smallest set size and may be less",
+    Caution.K_SD_AT_LARGEST: "SD does not level off, so K_SD is the largest set size and may be "
+    "more",
+    Caution.NO_K_SD: f"under {FEWEST_SET_SIZES} usable set sizes",
 }
 
 _COLUMNS = {
@@ -59,7 +61,7 @@ class _Row:
 
     @property
     def flags(self) -> Ints:
-        return self.estimates.fits.flags[self.cells]
+        return self.estimates.fits.cautions[self.cells]
 
     def usable(self, grid: Floats) -> Floats:
         return np.asarray(grid[self.row, : len(self.set_sizes)])
@@ -71,8 +73,9 @@ def subject_section(estimates: Estimates, trials: CircularTrials, subject: Subje
     cell_at = {int(set_size): first + index for index, set_size in enumerate(own.set_sizes)}
 
     def fitted(set_size: int) -> list[Curve]:
-        cell = cell_at[set_size]
-        return [Curve("fit", mixture_density(ANGLES, fits.p_target[cell], fits.kappa[cell]))]
+        # In NumPy, so that the first screen waits for no more kernels.
+        kappa, p = fits.kappa[cell_at[set_size]], fits.p_target[cell_at[set_size]]
+        return [Curve("fit", p * von_mises_density(ANGLES, kappa) + (1 - p) / TWO_PI)]
 
     has_trend = len(own.set_sizes) > 1 and not np.isnan(estimates.k_pm[own.row])
     doubled = trials.periods[subject.study] != 360
@@ -87,7 +90,7 @@ def subject_section(estimates: Estimates, trials: CircularTrials, subject: Subje
 
 def _estimate_sentences(own: _Row) -> Iterator[str]:
     k_pm, plateau = own.estimates.k_pm[own.row], own.estimates.capacities.plateau
-    k_sd, usable = plateau.k[own.row], int((own.flags & Flag.GUESSING == 0).sum())
+    k_sd, usable = plateau.k[own.row], int((own.flags & Caution.GUESSING == 0).sum())
     if not usable:
         yield "No capacity estimate: these responses cannot be told from pure guessing."
     elif np.isnan(k_sd):
@@ -105,9 +108,9 @@ def _estimate_sentences(own: _Row) -> Iterator[str]:
 def _flag_sentences(own: _Row) -> Iterator[str]:
     """Flags on the same set sizes share a sentence."""
     meanings: dict[str, list[str]] = {}
-    for flag in Flag:
+    for flag in Caution:
         if len(set_sizes := own.set_sizes[own.flags & flag > 0]):
-            meanings.setdefault(listing(set_sizes), []).append(FLAG_MEANINGS[flag_names(flag)[0]])
+            meanings.setdefault(listing(set_sizes), []).append(FLAG_MEANINGS[flag])
     return (f"⚑ N = {sizes}: {'; '.join(texts)}." for sizes, texts in meanings.items())
 
 
@@ -163,7 +166,7 @@ def _cell_table(own: _Row, doubled: bool) -> Table:
             "sd_full_circle": own.usable(capacities.sd),
             "kappa": np.where(np.isnan(p_target), np.nan, fits.kappa[own.cells]),
             "log_likelihood": fits.log_likelihood[own.cells],
-            "flags": [" ".join(flag_names(flags)) for flags in own.flags.tolist()],
+            "flags": caution_words(own.flags),
         }
     )
     title = f"Mixture fits to {count(int(frame['n'].sum()), 'trial')}"

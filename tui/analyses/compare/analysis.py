@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from wmtui.datasets.dataset import Dataset
+from wmtui.engine.fitting import distances
 from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.inference.comparison import Comparison, compare_models
 from wmtui.engine.models.registry import NAMES
@@ -10,12 +11,12 @@ from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.compare.diagnostics import non_target_section
 from wmtui.tui.analyses.compare.report import comparison_report, ranking_section
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of
+from wmtui.tui.analyses.modelling.choices import ConstraintSettings, choice_of, constrained
 from wmtui.tui.running.declaration import Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompareSettings(ModelSettings):
+class CompareSettings(ConstraintSettings):
     models: tuple[str, ...] = setting(
         (), "A model to compare. By default all.", choices=NAMES, option="--model"
     )
@@ -37,7 +38,7 @@ def run(dataset: Dataset, settings: CompareSettings, runner: Runner) -> Work[Com
     by_folds = settings.criterion == "cv"
     return compare_models(
         dataset.circular,
-        [choice_of(name, settings, dataset) for name in names],
+        constrained([choice_of(name, settings, dataset) for name in names], settings, dataset),
         settings.by,
         "cv_deviance" if by_folds else settings.criterion,
         settings.seed if by_folds or settings.cross_validate else None,
@@ -62,7 +63,7 @@ ANALYSIS = Analysis(
             "one, with a 95% interval over subjects: a model whose interval reaches zero is not "
             "reliably worse. Wins count the subjects for whom a model is best. Press s to choose "
             "the models and the criterion, or to cross-validate.",
-            page=lambda outcome, _: ranking_section(outcome.result),
+            page=lambda outcome, _: ranking_section(outcome.result, outcome.data),
         ),
         View(
             "Models",
@@ -91,6 +92,16 @@ ANALYSIS = Analysis(
             "other trials' non-targets, so it dips where items were kept apart.",
             page=lambda outcome, subject: non_target_section(outcome.result, outcome.data, subject),
             applies=lambda dataset: has_non_targets(dataset.circular),
+        ),
+        View(
+            "Models",
+            "Distance",
+            "Do items near the target draw more swaps? Each point is the share of responses that "
+            "fell near a non-target at that distance, above chance, as a mean over subjects. The "
+            "lines are what the best model and a challenger predict. Only imm and interference "
+            "let swaps depend on distance. Press m for the next challenger.",
+            widget="wmtui.tui.analyses.compare.overlay:Distance",
+            applies=lambda dataset: not distances.NEEDS.unmet_by(dataset.circular),
         ),
     ],
 )

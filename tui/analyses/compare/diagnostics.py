@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from wmtui.datasets.dataset import Dataset
+from wmtui.engine.fitting.distances import SwapsByDistance
 from wmtui.engine.fitting.distributions import by_set_size
 from wmtui.engine.fitting.non_targets import (
     NEAR_DEGREES,
@@ -14,6 +15,7 @@ from wmtui.engine.fitting.non_targets import (
 from wmtui.engine.inference.comparison import Comparison, Entrant
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.tui.analyses.modelling.distances import distance_section
 from wmtui.tui.analyses.modelling.distributions import (
     averaging_note,
     binned,
@@ -44,6 +46,8 @@ def group_sections(comparison: Comparison, trials: CircularTrials) -> list[Secti
         panels = _non_target_panels(everyone, shared_period(trials)[0], "Mean, ")
         summary = [_clustering(everyone, shared_period(trials)[0])]
         sections.append(Section("Non-target errors", summary, panels=panels))
+    if models := _by_distance(pair):
+        sections.append(distance_section(models, trials.common_period))
     return sections
 
 
@@ -108,6 +112,18 @@ def non_target_section(comparison: Comparison, dataset: Dataset, subject: Subjec
         summary += f" This subject: {own.near[0, 0]:.1%} against {own.near[0, 1]:.1%}."
         panels = _non_target_panels(own, trials.periods[subject.study], "")
     return Section("Non-target errors", [summary], means, panels=panels)
+
+
+def distances_section(
+    comparison: Comparison, dataset: Dataset, subject: Subject, challenger: int
+) -> Section:
+    if models := _by_distance(_pair(comparison, challenger)):
+        return distance_section(models, dataset.circular.common_period)
+    return Section("Distance", ["These subjects have no non-targets in the data."])
+
+
+def _by_distance(pair: list[Entrant]) -> dict[str, SwapsByDistance]:
+    return {entrant.name: entrant.by_distance for entrant in pair if entrant.by_distance}
 
 
 def _pair(comparison: Comparison, challenger: int) -> list[Entrant]:

@@ -5,7 +5,11 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from wmtui.tui.analyses.compare.diagnostics import curves_section, residuals_section
+from wmtui.tui.analyses.compare.diagnostics import (
+    curves_section,
+    distances_section,
+    residuals_section,
+)
 from wmtui.tui.document.report import Section
 from wmtui.tui.widgets.page import Page
 from wmtui.tui.widgets.view import Scene, ViewWidget
@@ -46,3 +50,7 @@ class Curves(ViewWidget):
 
 class Residuals(Curves):
     section_of = staticmethod(residuals_section)
+
+
+class Distance(Curves):
+    section_of = staticmethod(distances_section)

@@ -19,7 +19,7 @@ from wmtui.tui.plots.figures import Axis, Chart, Points, Rule, Segments
 
 
 def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
-    ranking = ranking_section(comparison)
+    ranking = ranking_section(comparison, dataset)
     frames = (entrant.fits.frame.assign(swaps=entrant.swaps) for entrant in comparison.entrants)
     fits = pd.concat(frames, ignore_index=True)
     for_scripts = [
@@ -35,14 +35,14 @@ def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
     return Report(
         f"Models compared on {dataset.name}",
         sections,
-        notes=[*pooling, *_caveats(comparison)],
+        notes=[*pooling, *_caveats(comparison, dataset)],
         citations=[entrant.fits.model.citation for entrant in comparison.entrants],
         methods=_methods(comparison),
         results=" ".join(_verdict(comparison, in_full=True)),
     )
 
 
-def ranking_section(comparison: Comparison) -> Section:
+def ranking_section(comparison: Comparison, dataset: Dataset) -> Section:
     done, planned = len(comparison.entrants), comparison.planned
     summary = [f"{done} of {planned} models so far."] * (done < planned) + _verdict(comparison)
     columns, name = _columns(comparison), CRITERIA[comparison.criterion]
@@ -56,7 +56,9 @@ def ranking_section(comparison: Comparison) -> Section:
         "model only. Parameters are the mean number fitted to a subject."
     )
     figures = [_differences_chart(comparison)] if done > 1 else []
-    return Section("Ranking", [" ".join(summary)], figures, tables, [key, *_caveats(comparison)])
+    return Section(
+        "Ranking", [" ".join(summary)], figures, tables, [key, *_caveats(comparison, dataset)]
+    )
 
 
 def _columns(comparison: Comparison) -> dict[str, Column]:
@@ -96,7 +98,7 @@ def _differences_chart(comparison: Comparison) -> Chart:
 def _verdict(comparison: Comparison, in_full: bool = False) -> list[str]:
     best, *others = (row for _, row in comparison.ranking.iterrows())
     name, subjects = CRITERIA[comparison.criterion], len(comparison.entrants[0].scores)
-    winner = f"{best['model']} model{wording.additions(comparison.ranked[0].fits.choice)}"
+    winner = f"{best['model']} model{wording.additions_to(comparison.ranked[0].fits)}"
     if not others:
         return [f"The {name} of the {winner} was {best[comparison.criterion]:,.1f}."]
     lead = f"By {name}, the {winner} fitted best"
@@ -112,7 +114,12 @@ def _verdict(comparison: Comparison, in_full: bool = False) -> list[str]:
         if beaten and (in_full or not close):
             shown = _gaps(beaten, name, True) if in_full else "every other model"
             sentences.append(f"It was reliably better than {shown}.")
-    return [*sentences, *_other_criteria(comparison), *_who_swapped(comparison)]
+    return [
+        *sentences,
+        *_other_criteria(comparison),
+        *_who_swapped(comparison),
+        *_constraints(comparison),
+    ]
 
 
 def _who_swapped(comparison: Comparison) -> Iterator[str]:
@@ -129,6 +136,19 @@ def _who_swapped(comparison: Comparison) -> Iterator[str]:
         yield "Every model but mixture allowed for swaps."
     else:
         yield f"Only {listing(able)} allowed for swaps, which favours it where there are any."
+
+
+def _constraints(comparison: Comparison) -> Iterator[str]:
+    """A ranking misleads unless it says which models were held back."""
+    choices = [entrant.fits.choice for entrant in comparison.entrants]
+    held: dict[str, list[str]] = {}
+    for choice in choices:
+        for name, _ in choice.fixed:
+            held.setdefault(f"{name} was fixed", []).append(choice.name)
+        for name in choice.shared:
+            held.setdefault(f"{name} was shared", []).append(choice.name)
+    for how, names in held.items():
+        yield f"In {'every model' if len(names) == len(choices) else listing(names)}, {how}."
 
 
 def _gaps(rows: "list[pd.Series[float]]", name: str, in_full: bool) -> str:
@@ -155,12 +175,15 @@ def _other_criteria(comparison: Comparison) -> list[str]:
     ]
 
 
-def _caveats(comparison: Comparison) -> list[str]:
-    caveats = [
-        f"{name} was left out: it needs the values of the non-targets, and these data have none. "
-        "If the file holds them, name their columns with --non-targets."
-        for name in comparison.left_out
-    ]
+def _caveats(comparison: Comparison, dataset: Dataset) -> list[str]:
+    caveats = []
+    for lacking in dict.fromkeys(comparison.left_out.values()):
+        names = [name for name, own in comparison.left_out.items() if own == lacking]
+        why = "were left out: they need" if len(names) > 1 else "was left out: it needs"
+        caveats.append(
+            f"{listing(names)} {why} {lacking}, which these data lack."
+            + wording.remedy(lacking, dataset)
+        )
     if comparison.trials_left_out:
         caveats.append(
             f"Every model was scored without {count(comparison.trials_left_out, 'trial')} in cells "
@@ -175,7 +198,7 @@ def _caveats(comparison: Comparison) -> list[str]:
     flagged = [
         f"{entrant.name} {times:,} of {len(entrant.fits.n):,}"
         for entrant in comparison.ranked
-        if (times := (entrant.fits.frame["flags"] != "").sum())
+        if (times := entrant.fits.flagged.sum())
     ]
     if flagged:
         caveats.append(f"Flagged fits, which the table `fits` explains: {listing(flagged)}.")
@@ -186,7 +209,7 @@ def _methods(comparison: Comparison) -> str:
     groups: dict[str, list[str]] = {}
     for entrant in comparison.entrants:
         fits, model = entrant.fits, entrant.fits.model
-        how = f"{wording.additions(fits.choice)} to each {wording.split_by(fits)}"
+        how = f"{wording.additions_to(fits)} to each {wording.split_by(fits)}"
         groups.setdefault(how, []).append(f"{model.description} ({model.name}; {model.source})")
     sentences = [
         f"These models were fitted{how}: {'; '.join(models)}." for how, models in groups.items()

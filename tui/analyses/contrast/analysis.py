@@ -7,12 +7,13 @@ from wmtui.engine.inference.contrast import Contrast, contrast
 from wmtui.engine.inference.factors import PAIRINGS, choose_factor
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
-from wmtui.engine.trials import BLANK
 from wmtui.engine.work import Progress, Runner, Work
 from wmtui.tui.analyses.contrast.report import contrast_report, effect_page, rival_section
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of
-from wmtui.tui.analyses.modelling.planning import refuse_unused, usable_choice
-from wmtui.tui.analyses.modelling.wording import leading_quantities
+from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
+from wmtui.tui.analyses.modelling.planning import (
+    refuse_unused,
+)
+from wmtui.tui.analyses.modelling.stated import names_in
 from wmtui.tui.running.declaration import Analysis, View
 
 
@@ -49,12 +50,10 @@ def run(dataset: Dataset, settings: ContrastSettings, runner: Runner) -> Work[Co
         refuse_unused(settings, ["by"], "and --pool are opposites. Keep one.")
     by = settings.by if settings.by or settings.pool else None
     factor, trials = choose_factor(
-        dataset.circular, settings.across, settings.levels, settings.pairing, BLANK, by
+        dataset.circular, settings.across, settings.levels, settings.pairing, by
     )
-    stated = [name.strip() for text in settings.parameters for name in text.split(",")]
-    names = list(dict.fromkeys(stated)) or [each.name for each in leading_quantities(choice.model)]
     others = [choice_of(name, settings, dataset) for name in NAMES if settings.other_models]
-    yield from contrast(trials, factor, choice, names, others, runner)
+    yield from contrast(trials, factor, choice, names_in(settings.parameters), others, runner)
 
 
 ANALYSIS = Analysis(

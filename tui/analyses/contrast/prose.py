@@ -190,7 +190,7 @@ def methods(contrast: Contrast) -> str:
 
 def _method_sentences(contrast: Contrast) -> Iterator[str]:
     factor, first = contrast.factor, contrast.effects[0]
-    per_cell = first.choice.model.scope == "cell" and factor.name != "set_size"
+    per_cell = not first.choice.model.spans_set_sizes and factor.name != "set_size"
     averaged = [column_name(name) for name in factor.by]
     split = [factor_name(factor), *averaged]
     if per_cell and len(factor.set_sizes) > 1:

@@ -9,12 +9,12 @@ from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.fit.report import fit_report, parameters_section, subject_section
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, require_non_targets
+from wmtui.tui.analyses.modelling.choices import ConstraintSettings, constrained, usable_choice
 from wmtui.tui.running.declaration import Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
-class FitSettings(ModelSettings):
+class FitSettings(ConstraintSettings):
     model: str = setting("mixture", "The response model.", choices=NAMES)
     by: tuple[str, ...] = setting(
         (), "Fit each level of this condition COLUMN separately.", is_column=True
@@ -26,13 +26,11 @@ class FitSettings(ModelSettings):
 
 
 def run(dataset: Dataset, settings: FitSettings, runner: Runner) -> Work[FittedModel]:
-    choice = choice_of(settings.model, settings, dataset)
-    name = choice.name
-    if choice.model.uses_non_targets:
-        require_non_targets(dataset, f"The {name} model")
-    elif settings.swaps:
-        raise InputError(f"The {name} model with swaps is the swap model. Give --model swap.")
-    if settings.probabilities and choice.model.guess_rate is None:
+    (choice,) = constrained([usable_choice(settings.model, settings, dataset)], settings, dataset)
+    name, model = choice.name, choice.model
+    if settings.swaps and (other := model.with_swaps_is):
+        raise InputError(f"The {name} model with swaps is the {other} model. Give --model {other}.")
+    if settings.probabilities and not model.has_guesses:
         raise InputError(f"The {name} model has no guesses, so it gives no --probabilities.")
     return fit_and_summarise(
         dataset.circular,
@@ -58,7 +56,8 @@ ANALYSIS = Analysis(
             "Fit",
             "This subject's errors with the chosen model's maximum-likelihood curve, for each set "
             "size and condition, and the estimates with their flags. Press s to choose the model, "
-            "to split the fits by conditions, or to add intervals, a bias or swaps.",
+            "to split the fits by conditions, to fix or share parameters, or to add intervals, a "
+            "bias or swaps.",
             page=lambda outcome, subject: subject_section(outcome.result, outcome.data, subject),
             per_subject=True,
         ),

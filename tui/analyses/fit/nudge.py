@@ -10,7 +10,6 @@ from textual.geometry import Region
 from textual.worker import Worker
 
 from wmtui.engine.fitting.distributions import Cell, fitted_cells
-from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.fitting.nudging import Nudged
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.models.model import Model
@@ -112,7 +111,11 @@ class Nudge(ViewWidget):
             nudged = Nudged.at_fit(fits.model, self._siblings(), fits.solutions.values[row])
             if fits.model in self._compiled:
                 self.nudged = nudged
-                self.parameter = self.parameter if self.parameter in nudged.movable else 0
+                self.parameter = (
+                    self.parameter
+                    if self.parameter in nudged.movable
+                    else min(nudged.movable, default=0)
+                )
             else:
                 self.run_worker(partial(self._compile, nudged), thread=True, group="nudge")
         self._draw()
@@ -163,8 +166,7 @@ class Nudge(ViewWidget):
             self._draw()
 
     def action_parameter(self, by: int) -> None:
-        if self.nudged:
-            movable = self.nudged.movable
+        if self.nudged and (movable := self.nudged.movable):
             self.choose(movable[(movable.index(self.parameter) + by) % len(movable)])
 
     def action_restore(self) -> None:
@@ -185,18 +187,15 @@ class Nudge(ViewWidget):
         if self._scene is None:
             return
         settings: Any = self._scene.settings
-        known = has_non_targets(self._scene.dataset.circular)
-        after = NAMES.index(settings.model) + 1
-        name = next(
-            name
-            for name in (*NAMES[after:], *NAMES)
-            if known or not get_model(name).uses_non_targets
-        )
-        model = get_model(name)
+        after, trials = NAMES.index(settings.model) + 1, self._scene.dataset.circular
+        following = map(get_model, (*NAMES[after:], *NAMES))
+        model = next(model for model in following if not model.needs.unmet_by(trials))
         changed = replace(
             settings,
-            model=name,
+            model=model.name,
             swaps=settings.swaps and model.takes_swaps,
-            probabilities=settings.probabilities and model.guess_rate is not None,
+            probabilities=settings.probabilities and model.has_guesses,
+            fix=(),
+            share=(),
         )
         self.post_message(SettingsChanged(changed))

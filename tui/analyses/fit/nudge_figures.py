@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wmtui.engine.fitting.distributions import Cell, error_density
+from wmtui.engine.fitting.distributions import Cell
 from wmtui.engine.fitting.nudging import Nudged
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.numerics.arrays import Floats
@@ -23,7 +23,7 @@ def nudged_histograms(
 ) -> list[Chart]:
     def chart(cell: Cell) -> Chart:
         fitted, moved = (
-            error_density(nudged.problem.model, values, cell)
+            nudged.problem.model.mean_density(values, cell.design)
             for values in (nudged.fitted, nudged.values)
         )
         curves = [curve("yours", moved), curve("fitted", fitted, "plain", dashed=True)]

@@ -10,7 +10,7 @@ import pandas as pd
 from wmtui.engine.fitting.summary import FittedModel, estimates_to_average
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.models.parameters import Quantity
-from wmtui.tui.analyses.modelling.wording import amount, leading_quantities, spec, titled
+from wmtui.tui.analyses.modelling.wording import amount, spec, titled
 from wmtui.tui.document.wording import column_listing, interval, level_phrase, listing
 from wmtui.tui.plots.figures import Axis, Chart, Ink, Layer, Line, Points, Segments
 
@@ -42,7 +42,7 @@ def parameter_charts(result: FittedModel) -> list[Chart]:
     fits = result.fits
     return [
         (_against_set_size if _across_set_sizes(fits) else _side_by_side)(result, quantity)
-        for quantity in leading_quantities(fits.model)
+        for quantity in fits.model.leading
         if result.means.loc[result.means["parameter"] == quantity.name, "n_subjects"].any()
     ]
 
@@ -88,7 +88,7 @@ def parameter_sentences(result: FittedModel, with_intervals: bool) -> Iterator[s
     """One a quantity, at the smallest and the largest set size that have an estimate."""
     lead = "Mean" if len(result.fits.subject_rows) > 1 else "The estimate of"
     across = _across_set_sizes(result.fits)
-    for quantity in leading_quantities(result.fits.model):
+    for quantity in result.fits.model.leading:
         clauses = [
             listing(_estimate(quantity, row, with_intervals, across) for _, row in ends.iterrows())
             + f" for {label}" * bool(label)

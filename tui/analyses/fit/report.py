@@ -3,8 +3,8 @@
 import pandas as pd
 
 from wmtui.datasets.dataset import Dataset
-from wmtui.engine.fitting.distributions import Cell, cells_of, error_density, fitted_cells
-from wmtui.engine.fitting.mixture.search import CLOSE, NARROW_KAPPA
+from wmtui.engine.fitting.distributions import Cell, cells_of, fitted_cells
+from wmtui.engine.fitting.rules import CLOSE, NARROW_KAPPA
 from wmtui.engine.fitting.summary import FittedModel
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.numerics.arrays import Floats
@@ -16,6 +16,7 @@ from wmtui.tui.analyses.fit.parameters import (
     series_labels,
 )
 from wmtui.tui.analyses.modelling import wording
+from wmtui.tui.analyses.modelling.distances import distance_section
 from wmtui.tui.analyses.modelling.distributions import averaging_note, curve, mean_panels
 from wmtui.tui.document.histograms import Curve, error_chart, percent_per_bin, study_ceiling
 from wmtui.tui.document.report import Column, Report, Section, Table
@@ -27,7 +28,7 @@ _MOST_PANELS = 32
 
 def fit_report(result: FittedModel, dataset: Dataset) -> Report:
     fits, trials = result.fits, dataset.circular
-    flags = wording.flag_notes(fits.frame["flags"])
+    flags = wording.flag_notes(fits.doubt_counts())
     similarity = wording.similarity_note([fits.choice])
     assert result.distributions is not None
     fitted = Section(
@@ -37,9 +38,14 @@ def fit_report(result: FittedModel, dataset: Dataset) -> Report:
         tables=[*_fits_tables(fits), *_probabilities_table(result)],
         details=[averaging_note(trials, result.distributions), _units(fits)],
     )
+    sections = [fitted, parameters_section(result)]
+    if result.by_distance:
+        sections.append(
+            distance_section({fits.model.name: result.by_distance}, trials.common_period)
+        )
     return Report(
         f"The {fits.model.name} model fitted to {dataset.name}",
-        [fitted, parameters_section(result)],
+        sections,
         notes=[*wording.pooling_note(trials, fits.by), *similarity, *flags],
         citations=[fits.model.citation],
         methods=_methods(fits),
@@ -49,7 +55,7 @@ def fit_report(result: FittedModel, dataset: Dataset) -> Report:
 
 def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> Section:
     fits, trials = result.fits, dataset.circular
-    title = f"The {fits.model.name} model{wording.additions(fits.choice)}"
+    title = f"The {fits.model.name} model{wording.additions_to(fits)}"
     if not (rows := fits.subject_rows.get(subject)):
         return Section(title, ["This subject has not been fitted yet."])
     frame = fits.frame.iloc[rows.start : rows.stop]
@@ -59,7 +65,7 @@ def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> 
     }
     panels = [
         _fitted_panel(trials, fits, subject, cell, values.get((cell.set_size, cell.levels)))
-        for cell in cells_of(trials, subject, fits.by)[:_MOST_PANELS]
+        for cell in cells_of(trials, subject, fits.model.needs, fits.by)[:_MOST_PANELS]
     ]
     columns = _columns(fits, frame.drop(columns="subject")) | {"flags": Column("flags")}
     pooled = [name for name in trials.conditions if name not in fits.by]
@@ -73,7 +79,10 @@ def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> 
         ],
         panels=panels,
         tables=[Table("fits", "Estimates", frame, columns)],
-        details=[*wording.flag_notes(frame["flags"]), *wording.similarity_note([fits.choice])],
+        details=[
+            *wording.flag_notes(fits.doubt_counts(slice(rows.start, rows.stop))),
+            *wording.similarity_note([fits.choice]),
+        ],
     )
 
 
@@ -81,7 +90,7 @@ def _fitted_panel(
     trials: CircularTrials, fits: Fits, subject: Subject, cell: Cell, values: Floats | None
 ) -> Chart:
     model = fits.model
-    curves = [] if values is None else [curve(model.name, error_density(model, values, cell))]
+    curves = [] if values is None else [curve(model.name, model.mean_density(values, cell.design))]
     return cell_chart(trials, fits, subject, cell, curves)
 
 
@@ -119,7 +128,7 @@ def parameters_section(result: FittedModel) -> Section:
 
 def _fits_tables(fits: Fits) -> list[Table]:
     """The flags have a table of their own, since they would push the estimates off the page."""
-    flagged, columns = fits.frame["flags"] != "", _columns(fits, fits.frame)
+    flagged, columns = fits.flagged, _columns(fits, fits.frame)
     marked = fits.frame.assign(flagged=flagged)
     if not flagged.any():
         return [Table("fits", "Fits", marked, columns)]
@@ -132,9 +141,10 @@ def _fits_tables(fits: Fits) -> list[Table]:
 
 def _columns(fits: Fits, frame: pd.DataFrame) -> dict[str, Column]:
     columns = wording.key_columns(frame, fits.conditions) | {"n": Column("trials")}
-    leading = wording.leading_quantities(fits.model)
+    leading = fits.model.leading
     headline = [fits.model.quantities[name] for name in fits.model.headline]
     shared = [fits.model.parameters[index] for index in fits.model.shared]
+    shared = [parameter for parameter in shared if parameter.is_nuisance]
     for quantity in leading if fits.has_intervals else (*headline, *shared):
         spec = wording.spec(quantity)
         columns[quantity.name] = Column(wording.heading(quantity), spec)
@@ -149,9 +159,9 @@ def _probabilities_table(result: FittedModel) -> list[Table]:
 
 
 def _overview(fits: Fits) -> str:
-    flagged = int((fits.frame["flags"] != "").sum())
+    flagged = int(fits.flagged.sum())
     return (
-        f"The {fits.model.name} model{wording.additions(fits.choice)} was fitted to each "
+        f"The {fits.model.name} model{wording.additions_to(fits)} was fitted to each "
         f"{wording.split_by(fits)}: {count(len(fits.n), 'fit')} to {count(fits.n.sum(), 'trial')} "
         f"from {count(len(fits.subject_rows), 'subject')}, {flagged or 'none'} flagged."
     )
@@ -169,12 +179,14 @@ def _methods(fits: Fits) -> str:
     model = fits.model
     sentences = [
         f"Errors were modelled as {model.description} ({model.source}).",
-        f"The model was fitted{wording.additions(fits.choice)} to each {wording.split_by(fits)} by "
+        f"The model was fitted{wording.additions_to(fits)} to each {wording.split_by(fits)} by "
         "maximum likelihood, from many starting values.",
     ]
-    if (index := model.roles.get("concentration")) is not None:
+    for parameter in (
+        each for each in model.parameters if each.flattest_peak and not each.is_fixed
+    ):
         sentences.append(
-            f"A maximum with a very narrow peak ({model.parameters[index].label} above "
+            f"A maximum with a very narrow peak ({parameter.label} above "
             f"{NARROW_KAPPA:.0f}) was accepted only if it beat the best broader one by more than "
             f"{CLOSE:g} log-likelihood units."
         )
@@ -193,6 +205,6 @@ def _results(result: FittedModel) -> str:
     opening += " (brackets hold 95% confidence intervals)." if subjects > 1 else "."
     if (series := series_labels(fits, result.means).nunique()) > MOST_SERIES:
         sentences.append(f"The other {series - MOST_SERIES:,} groups are in the table of means.")
-    if flagged := int((fits.frame["flags"] != "").sum()):
+    if flagged := int(fits.flagged.sum()):
         sentences.append(f"Of {count(len(fits.n), 'fit')}, {flagged:,} carried a warning flag.")
     return " ".join([opening, *sentences])

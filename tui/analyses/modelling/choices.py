@@ -1,15 +1,19 @@
 """The settings that shape a model, which every analysis of models shares."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.non_targets import has_non_targets
-from wmtui.engine.models.registry import ModelChoice, get_model
+from wmtui.engine.models.parameters import DEGREES
+from wmtui.engine.models.registry import ModelChoice, get_model, takes_similarity
 from wmtui.engine.models.similarity import Similarity
 from wmtui.engine.settings import AnalysisSettings, setting
+from wmtui.engine.trials.design import Needs
 from wmtui.tui.analyses.modelling.similarity_file import read_similarity
+from wmtui.tui.analyses.modelling.stated import names_in, parse_single
+from wmtui.tui.analyses.modelling.wording import remedy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,23 +32,59 @@ class ModelSettings(AnalysisSettings):
     response_options: int = setting(360, "For tcc: options on the circle.", low=8, high=1440)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ConstraintSettings(ModelSettings):
+    fix: tuple[str, ...] = setting((), "Hold a parameter at a value, as in sd=15.")
+    share: tuple[str, ...] = setting(
+        (), "Give a parameter one value across a subject's set sizes and --by levels."
+    )
+
+
 def choice_of(name: str, settings: ModelSettings, dataset: Dataset | None) -> ModelChoice:
     """Refuses an addition that the data cannot support."""
     swaps = settings.swaps and get_model(name).takes_swaps
     if dataset and settings.bias and not dataset.signed:
         raise InputError(f"The errors in {dataset.name} have no signs, so --bias cannot be fitted.")
     if dataset and swaps:
-        require_non_targets(dataset, "--swaps")
-    similarity = _similarity(settings, dataset) if name == "tcc" else None
+        _require(Needs(non_targets=True), dataset, "--swaps")
+    similarity = _similarity(settings, dataset) if takes_similarity(name) else None
     return ModelChoice(name, settings.bias, swaps, similarity)
 
 
-def require_non_targets(dataset: Dataset, subject: str) -> None:
-    if not has_non_targets(dataset.circular):
+def usable_choice(name: str, settings: ModelSettings, dataset: Dataset | None) -> ModelChoice:
+    """Also refuses a model that the data cannot support."""
+    if dataset:
+        _require(get_model(name).needs, dataset, f"The {name} model")
+    return choice_of(name, settings, dataset)
+
+
+def _require(needs: Needs, dataset: Dataset, who: str) -> None:
+    if lacking := needs.unmet_by(dataset.circular):
         raise InputError(
-            f"{subject} needs the values of the non-targets, and {dataset.name} has none. If the "
-            "file holds them, name their columns with --non-targets."
+            f"{who} needs {lacking}, which {dataset.name} lacks.{remedy(lacking, dataset)}"
         )
+
+
+def constrained(
+    choices: Sequence[ModelChoice], settings: ConstraintSettings, dataset: Dataset
+) -> list[ModelChoice]:
+    """Each constraint applies to the models that have its parameter, and one of them must."""
+    known = {name: each for choice in choices for name, each in choice.model.quantities.items()}
+    stated, shared = parse_single(settings.fix, known, "--fix"), names_in(settings.share)
+    if unknown := [name for name in shared if name not in known]:
+        raise InputError(
+            f"--share: there is no parameter {unknown[0]!r}. Choose from {', '.join(known)}."
+        )
+    angles = [name for name in stated if known[name].unit == DEGREES]
+    if angles and dataset.circular.has_mixed_periods:
+        raise InputError(
+            f"--fix {angles[0]} is in degrees of the stimulus, and these studies differ in period. "
+            "Fit them separately."
+        )
+    return [
+        choice.with_constraints(stated, shared, dataset.circular.common_period)
+        for choice in choices
+    ]
 
 
 def _similarity(settings: ModelSettings, dataset: Dataset | None) -> Similarity:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from wmtui.engine.fitting.distributions import MeanDistributions
-from wmtui.engine.fitting.grid import GRID, POINTS
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI
+from wmtui.engine.numerics.grid import GRID, POINTS
 from wmtui.engine.trials import CircularTrials
 from wmtui.tui.document.histograms import (
     ANGLES,
@@ -39,8 +39,7 @@ def binned(density: Floats) -> Floats:
 
 def shared_period(trials: CircularTrials) -> tuple[int, str]:
     """The period for an average over studies, and what to call its errors."""
-    periods = {trials.periods[study] for study in trials.studies}
-    return (periods.pop(), "error") if len(periods) == 1 else (360, "full-circle error")
+    return trials.common_period, "full-circle error" if trials.has_mixed_periods else "error"
 
 
 def density_chart(

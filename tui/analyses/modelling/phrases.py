@@ -16,7 +16,7 @@ FULL_CIRCLE = (
 
 def named(quantity: Quantity) -> str:
     """In a sentence, where a bare "SD" could be taken for the SD across subjects."""
-    return f"circular {quantity.label}" if quantity.name == "sd" else quantity.label
+    return f"{quantity.qualifier} {quantity.label}".strip()
 
 
 def opening(text: str) -> str:

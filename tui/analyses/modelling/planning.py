@@ -7,14 +7,25 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.settings import fields_of
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, require_non_targets
+from wmtui.engine.simulation.population import Population
+from wmtui.engine.simulation.stated import stated_values
+from wmtui.tui.analyses.modelling.choices import ModelSettings
+from wmtui.tui.analyses.modelling.phrases import FULL_CIRCLE
+from wmtui.tui.analyses.modelling.stated import parse, parse_spreads
 from wmtui.tui.document.report import Report
 
 
-def usable_choice(name: str, settings: ModelSettings, dataset: Dataset | None) -> ModelChoice:
-    if dataset and name == "swap":
-        require_non_targets(dataset, "The swap model")
-    return choice_of(name, settings, dataset)
+def stated_population(
+    choice: ModelChoice,
+    set_sizes: Sequence[int],
+    period: int,
+    parameters: Sequence[str],
+    spreads: Sequence[str],
+) -> Population:
+    model, sizes = choice.model, distinct_set_sizes(set_sizes)
+    stated = parse(parameters, model.quantities, "--parameter")
+    values = stated_values(model, stated, len(sizes), period)
+    return Population(choice, period, sizes, values[None], parse_spreads(spreads, model))
 
 
 def distinct_set_sizes(set_sizes: Sequence[int]) -> tuple[int, ...]:
@@ -31,5 +42,12 @@ def refuse_unused(settings: ModelSettings, names: Sequence[str], reason: str) ->
             raise InputError(f"{field.option} {reason}")
 
 
-def with_note(report: Report, note: str | None) -> Report:
-    return replace(report, notes=[note, *report.notes]) if note else report
+def with_data_note(report: Report, dataset: Dataset | None, set_aside: str) -> Report:
+    """`set_aside` is what was stated in place of the data, as in "The design is", if anything."""
+    if dataset and set_aside:
+        return replace(
+            report, notes=[f"{set_aside} stated, so {dataset.name} plays no part.", *report.notes]
+        )
+    if dataset and dataset.circular.has_mixed_periods:
+        return replace(report, notes=[FULL_CIRCLE, *report.notes])
+    return report

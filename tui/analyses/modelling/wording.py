@@ -1,12 +1,13 @@
 """How models, their quantities and their flags are named and explained."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from wmtui.engine.fitting import guessing
-from wmtui.engine.fitting.flags import LEAST_TRIALS
-from wmtui.engine.fitting.mixture.search import CLOSE
+from wmtui.datasets.dataset import Dataset
+from wmtui.engine.fitting import rules
+from wmtui.engine.fitting.flags import LEAST_TRIALS, Doubt, Flag, Status
+from wmtui.engine.fitting.rules import CLOSE
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.inference.conditions import pooled_conditions
 from wmtui.engine.models.model import Model
@@ -14,25 +15,42 @@ from wmtui.engine.models.parameters import DEGREES, Quantity
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.models.similarity import Similarity
 from wmtui.engine.trials import CircularTrials
+from wmtui.engine.trials.design import DISTANCES, NON_TARGETS
 from wmtui.tui.document.report import Column
 from wmtui.tui.document.wording import column_listing, column_name, count, listing, number
 
 CRITERIA = {"aic": "AIC", "bic": "BIC", "cv_deviance": "CV deviance"}
 _FLAGS = {
-    "rival-maximum": "another maximum lies within 2 log-likelihood units, so rather different "
+    Flag.RIVAL_MAXIMUM: "another maximum lies within 2 log-likelihood units, so rather different "
     "values fit about as well",
-    "flat-peak": "the best peak is too flat to tell well from guesses, so the share of guesses "
+    Flag.FLAT_PEAK: "the best peak is too flat to tell well from guesses, so the share of guesses "
     "rests on the model's assumptions",
-    "too-few-trials": f"under {LEAST_TRIALS} trials, so no estimates are given",
-    "guessing": "within 3 log-likelihood units of pure guessing (7 with a bias), so any memory "
+    Flag.TOO_FEW_TRIALS: f"under {LEAST_TRIALS} trials, so no estimates are given",
+    Flag.GUESSING: "within 3 log-likelihood units of pure guessing (7 with a bias), so any memory "
     "may be chance, and its precision is left out of the means",
 }
+_STATUSES = {
+    Status.AT_BOUND: "{} is at a limit of its range, and the true value may lie beyond it",
+    Status.UNIDENTIFIED: "these trials cannot determine {}, so no estimate of it is given",
+    Status.IMPRECISE: "these trials leave {} very uncertain, so trust the estimate only in a mean "
+    "over subjects (--intervals gives its range)",
+}
+_OPTIONS = {NON_TARGETS: "--non-targets", DISTANCES: "--non-targets, and --places or --distances"}
+
+
+def remedy(lacking: str, dataset: Dataset) -> str:
+    """A sentence, after a space, for data that lack what a model needs."""
+    if lacking != NON_TARGETS and not dataset.trials.is_whole:
+        return " An earlier wmtui stored these data without that, so import or fetch them again."
+    if lacking in _OPTIONS:
+        return f" If the file holds them, name their columns with {_OPTIONS[lacking]}."
+    return ""
 
 
 def spec(quantity: Quantity) -> str:
     if quantity.unit == DEGREES:
         return ".1f"
-    return ".3f" if quantity.name.startswith(("p_", "swap_")) else ".2f"
+    return ".3f" if quantity.is_probability else ".2f"
 
 
 def titled(quantity: Quantity) -> str:
@@ -40,7 +58,7 @@ def titled(quantity: Quantity) -> str:
 
 
 def heading(quantity: Quantity) -> str:
-    name = quantity.name.removeprefix("similarity_")  # or the flags would not fit in 80 columns
+    name = quantity.short_name or quantity.name
     return f"{name} (°)" if quantity.unit == DEGREES else name
 
 
@@ -48,16 +66,33 @@ def amount(quantity: Quantity, value: float) -> str:
     return number(value, spec(quantity)) + DEGREES * (quantity.unit == DEGREES)
 
 
-def leading_quantities(model: Model) -> list[Quantity]:
-    """The headline without those that only restate another."""
-    restated = {"p_guess", *["kappa"] * ("sd" in model.headline)}
-    return [model.quantities[name] for name in model.headline if name not in restated]
-
-
-def additions(choice: ModelChoice) -> str:
-    """As in " with a constant bias", or nothing."""
-    added = ["a constant bias"] * choice.bias + ["swaps"] * choice.swaps
+def additions(choice: ModelChoice, period: int = 360) -> str:
+    """As in " with a constant bias", or nothing. `period` is that of the data."""
+    model, added = choice.model, []
+    if choice.bias:
+        added.append("a constant bias")
+    if choice.swaps:
+        added.append("swaps")
+    added += [_fixed(model, name, period) for name, _ in choice.fixed]
+    if choice.shared:
+        added.append(f"one {listing(choice.shared)} for each subject")
     return f" with {listing(added)}" if added else ""
+
+
+def _fixed(model: Model, name: str, period: int) -> str:
+    """As in "kappa fixed at 15.1 (sd 15°)"."""
+    estimates = model.estimates(model.typical, period)
+
+    def value(quantity: Quantity) -> str:
+        return f"{estimates[quantity.name]:.4g}{DEGREES if quantity.unit == DEGREES else ''}"
+
+    implied = [each for each in model.derived if each.of == (name,) and each.inverse]
+    others = "".join(f" ({each.name} {value(each)})" for each in implied)
+    return f"{name} fixed at {value(model.quantities[name])}{others}"
+
+
+def additions_to(fits: Fits) -> str:
+    return additions(fits.choice, int(fits.periods.max()))
 
 
 def split_by(fits: Fits) -> str:
@@ -102,18 +137,18 @@ def _similarity_source(similarity: Similarity) -> str:
 
 def flat_peak_rule(model: Model) -> Iterator[str]:
     """For a methods section: how guesses were kept from passing for memory."""
-    if (index := guessing.peak_position(model)) is not None:
-        parameter, margin = model.parameters[index], guessing.margin(model)
+    margin = rules.margin(model)
+    for index, least in rules.flattest_peaks(model).items():
         yield (
-            f"A flat peak mimics guessing, so {parameter.label} was kept at "
-            f"{parameter.flattest_peak:g} or above in fits within {margin:g} log-likelihood units "
-            f"of uniform responding, and in those within {margin + guessing.WEAK_EVIDENCE:g} if "
+            f"A flat peak mimics guessing, so {model.parameters[index].label} was kept at "
+            f"{least:g} or above in fits within {margin:g} log-likelihood units "
+            f"of uniform responding, and in those within {margin + rules.WEAK_EVIDENCE:g} if "
             f"that cost no more than {CLOSE:g}."
         )
-    if "bias" in model.roles:
+    if rules.free_bias(model):
         yield (
-            f"A fit within {guessing.margin(model):g} units of uniform responding had its bias "
-            f"kept within {guessing.LARGEST_BIAS:g}° of the full circle."
+            f"A fit within {margin:g} units of uniform responding had its bias "
+            f"kept within {rules.LARGEST_BIAS:g}° of the full circle."
         )
 
 
@@ -123,24 +158,14 @@ def pooling_note(trials: CircularTrials, by: Sequence[str]) -> list[str]:
     return [note] if pooled else []
 
 
-def flag_notes(flags: "pd.Series[str]") -> list[str]:
+def flag_notes(counts: Mapping[Doubt, int]) -> list[str]:
     """What each flag that occurs means, with how often it does."""
-    counts: dict[str, int] = {}
-    for words, times in flags.value_counts().items():
-        for word in str(words).split():
-            counts[word] = counts.get(word, 0) + times
-    return [f"{word} ({count(times, 'fit')}): {_meaning(word)}." for word, times in counts.items()]
+    return [
+        f"{doubt} ({count(times, 'fit')}): {_meaning(doubt)}." for doubt, times in counts.items()
+    ]
 
 
-def _meaning(flag: str) -> str:
-    name = flag.partition("-")[0]
-    if flag.endswith("-at-bound"):
-        return f"{name} is at a limit of its range, and the true value may lie beyond it"
-    if flag.endswith("-unidentified"):
-        return f"these trials cannot determine {name}, so no estimate of it is given"
-    if flag.endswith("-imprecise"):
-        return (
-            f"these trials leave {name} very uncertain, so trust the estimate only in a mean over "
-            "subjects (--intervals gives its range)"
-        )
-    return _FLAGS[flag]
+def _meaning(doubt: Doubt) -> str:
+    if isinstance(doubt.reason, Flag):
+        return _FLAGS[doubt.reason]
+    return _STATUSES[doubt.reason].format(doubt.parameter)

@@ -1,7 +1,7 @@
 """`wmtui montecarlo`."""
 
-from wmtui.engine.capacity.experiments import MonteCarloSettings
 from wmtui.engine.capacity.montecarlo import MonteCarloResult, monte_carlo
+from wmtui.engine.capacity.scenarios import MonteCarloSettings
 from wmtui.tui.analyses.montecarlo.report import monte_carlo_page, monte_carlo_report
 from wmtui.tui.running.declaration import Analysis, View
 

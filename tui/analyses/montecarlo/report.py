@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS
-from wmtui.engine.capacity.experiments import PAPER, Experiment, MonteCarloSettings
 from wmtui.engine.capacity.montecarlo import LOG_P_EDGES, R_EDGES, MonteCarloResult, Summary, Tally
+from wmtui.engine.capacity.scenarios import PAPER, MonteCarloSettings, Scenario
 from wmtui.engine.trials import Subject
 from wmtui.tui.analyses.capacity.paper import BAYS_2018, paper_table
 from wmtui.tui.analyses.capacity.prose import SIGNIFICANT
@@ -96,14 +96,14 @@ def _from_data(outcome: MonteCarloOutcome) -> bool:
     return outcome.dataset is not None and outcome.settings.design == "data"
 
 
-def _name(outcome: MonteCarloOutcome, experiment: Experiment) -> str:
+def _name(outcome: MonteCarloOutcome, scenario: Scenario) -> str:
     if _from_data(outcome):
-        return experiment.name + " as amended" * experiment.amended
-    return "a custom design" if experiment.amended else "the paper's design"
+        return scenario.name + " as amended" * scenario.amended
+    return "a custom design" if scenario.amended else "the paper's design"
 
 
 def _subject(outcome: MonteCarloOutcome) -> str:
-    names = [_name(outcome, tally.experiment) for tally in outcome.result.tallies.values()]
+    names = [_name(outcome, tally.scenario) for tally in outcome.result.tallies.values()]
     return names[0] if len(names) == 1 else "each study"
 
 
@@ -128,8 +128,8 @@ def _span(values: ArrayLike, spec: str) -> str:
 
 
 def _finding(outcome: MonteCarloOutcome, tally: Tally) -> str:
-    experiment, summary = tally.experiment, tally.summary
-    name, variant = _name(outcome, experiment), outcome.settings.variant
+    scenario, summary = tally.scenario, tally.summary
+    name, variant = _name(outcome, scenario), outcome.settings.variant
     if not outcome.result.repetitions:
         return f"Simulating {name} under the {variant} model."
     if not tally.tested:
@@ -140,8 +140,8 @@ def _finding(outcome: MonteCarloOutcome, tally: Tally) -> str:
     ]
     if not math.isnan(summary.p_both):
         sentences.append(
-            f"They gave r ≤ {number(experiment.observed_r)} in {_share(summary.p_low_r)}, "
-            f"p ≤ {experiment.observed_p:.3g} in {_share(summary.p_low_p)}, and both in "
+            f"They gave r ≤ {number(scenario.observed_r)} in {_share(summary.p_low_r)}, "
+            f"p ≤ {scenario.observed_p:.3g} in {_share(summary.p_low_p)}, and both in "
             f"{_share(summary.p_both)}."
         )
     return " ".join(sentences)
@@ -154,10 +154,10 @@ def _share(share: float) -> str:
 def _designs_table(tallies: list[Tally]) -> Table:
     rows = []
     for tally in tallies:
-        design, population = tally.experiment.design, tally.experiment.population
+        design, population = tally.scenario.design, tally.scenario.population
         rows.append(
             {
-                "study": tally.experiment.name,
+                "study": tally.scenario.name,
                 "subjects": len(design),
                 "set_sizes": " ".join(map(str, np.unique(design.set_sizes))),
                 "trials": _span(design.trials[design.present], "d"),
@@ -173,7 +173,7 @@ def _designs_table(tallies: list[Tally]) -> Table:
 
 
 def _charts(outcome: MonteCarloOutcome, tally: Tally) -> list[Chart]:
-    name, (r, p) = tally.experiment.name, tally.experiment.observed
+    name, (r, p) = tally.scenario.name, tally.scenario.observed
     done = outcome.result.repetitions / outcome.settings.repetitions
     p_axis = log_axis("p of the F test", int(LOG_P_EDGES[0]), 0)
     log_p = float(np.log10(np.maximum(p, 1e-300)))
@@ -186,7 +186,7 @@ def _charts(outcome: MonteCarloOutcome, tally: Tally) -> list[Chart]:
 def _tables(outcome: MonteCarloOutcome) -> list[Table]:
     settings, tallies = outcome.settings, outcome.result.tallies
     rows = [
-        (study, settings.variant, *tally.summary, *tally.experiment.observed, tally.tested)
+        (study, settings.variant, *tally.summary, *tally.scenario.observed, tally.tested)
         for study, tally in tallies.items()
     ]
     names = ["study", "variant", *Summary._fields, "observed_r", "observed_p", "repetitions"]
@@ -219,9 +219,9 @@ def _notes(outcome: MonteCarloOutcome) -> Iterator[str]:
     for study, tally in result.tallies.items():
         if lost := result.repetitions - tally.tested:
             yield f"{study}: the test was undefined in {count(lost, 'simulation')}, not counted."
-        if math.isnan(sum(tally.experiment.observed)):
+        if math.isnan(sum(tally.scenario.observed)):
             yield f"{study}: the real data give no test, so there is nothing to compare with."
-    if any(tally.experiment.amended for tally in result.tallies.values()) and None in (
+    if any(tally.scenario.amended for tally in result.tallies.values()) and None in (
         settings.observed_r,
         settings.observed_p,
     ):
@@ -247,14 +247,14 @@ def _methods(outcome: MonteCarloOutcome) -> str:
         sentences.append(
             "Each study was simulated with its own design, and a population estimated from its "
             "subjects with K as the mean of K_Pm and K_SD"
-            f"{', except as amended' * first.experiment.amended}."
+            f"{', except as amended' * first.scenario.amended}."
         )
         sentences.append(
             "That population includes the estimates' noise, so its simulations are a reference "
             "for r and not a test of the model."
         )
     else:
-        design, people = first.experiment.design, first.experiment.population
+        design, people = first.scenario.design, first.scenario.population
         sentences.append(
             f"{_subject(outcome).capitalize()} had {len(design):,} subjects, "
             f"{design.trials.max():,} trials at each of set sizes {listing(design.set_sizes[0])}, "

@@ -1,43 +1,33 @@
 """`power`: the subjects and trials that an effect needs."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.options import MAX_SET_SIZE
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.flags import LEAST_TRIALS
-from wmtui.engine.inference.conditions import levels_of, likely_conditions
-from wmtui.engine.inference.factors import PAIRINGS, Factor, choose_factor
-from wmtui.engine.inference.pilot import fit_pilot
-from wmtui.engine.inference.power import Power, PowerPlan, power_from_pilot, simulate_power
+from wmtui.engine.inference.effects import StatedEffect
+from wmtui.engine.inference.factors import PAIRINGS
+from wmtui.engine.inference.pilot import fit_pilot, pilot_factor
+from wmtui.engine.inference.power import (
+    Power,
+    PowerPlan,
+    power_from_pilot,
+    power_from_stated,
+    usual_set_sizes,
+)
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
-from wmtui.engine.simulation.population import Population, Wish, change_of, with_usual_spread
-from wmtui.engine.simulation.schedules import MOST_TRIALS, SET_SIZES
-from wmtui.engine.simulation.stated import (
-    parse,
-    parse_single,
-    parse_spreads,
-    quantity_of,
-    stated_values,
-)
-from wmtui.engine.trials import BLANK, CircularTrials
+from wmtui.engine.simulation.subjects import MOST_TRIALS
 from wmtui.engine.work import Progress, Runner, Work
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of
-from wmtui.tui.analyses.modelling.planning import (
-    distinct_set_sizes,
-    refuse_unused,
-    usable_choice,
-    with_note,
-)
-from wmtui.tui.analyses.modelling.wording import leading_quantities
+from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
+from wmtui.tui.analyses.modelling.planning import refuse_unused, stated_population, with_data_note
+from wmtui.tui.analyses.modelling.stated import parse_single
 from wmtui.tui.analyses.power.report import power_report, power_section
 from wmtui.tui.document.report import Report
 from wmtui.tui.running.declaration import Analysis, Outcome, View
 
-_ONE_SET_SIZE = (4,)
 _MOST_TRIAL_COUNTS = 8
 
 
@@ -88,19 +78,12 @@ class PowerSettings(ModelSettings):
 def run_without_data(settings: PowerSettings, runner: Runner) -> Work[Power]:
     refuse_unused(settings, ["across", "levels"], "needs a pilot. Name DATA, without --parameter.")
     choice = choice_of(settings.model, settings, None)
-    model, period = choice.model, settings.stimulus_period
-    sizes = distinct_set_sizes(
-        settings.set_sizes or (_ONE_SET_SIZE if model.scope == "cell" else SET_SIZES)
+    sizes = settings.set_sizes or usual_set_sizes(choice.model)
+    population = stated_population(
+        choice, sizes, settings.stimulus_period, settings.parameters, settings.spreads
     )
-    values = stated_values(
-        model, parse(settings.parameters, model.quantities, "--parameter"), len(sizes), period
-    )
-    wish = _wish(settings, model)
-    population = Population(
-        choice, period, sizes, values[None], parse_spreads(settings.spreads, model)
-    )
-    population = with_usual_spread(population, wish.name)
-    return simulate_power(population, change_of(wish, population), _plan(settings, True), runner)
+    effect = _effect(settings, choice.model)
+    return power_from_stated(population, effect, _plan(settings, True), runner)
 
 
 def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[Power]:
@@ -112,43 +95,20 @@ def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[Power
         settings, ["spreads", "stimulus_period"], "belongs to stated values. Add --parameter."
     )
     choice = usable_choice(settings.model, settings, dataset)
-    factor, trials = _pilot_factor(dataset.circular, settings)
-    wish = _wish(settings, choice.model)
-    names = [wish.name]
-    if factor and not settings.effect:
-        names = [quantity.name for quantity in leading_quantities(choice.model)]
-    fitting = fit_pilot(trials, factor, choice, names, settings.set_sizes, runner)
+    factor, trials = pilot_factor(dataset.circular, settings.across, settings.levels)
+    effect = _effect(settings, choice.model)
+    fitting = fit_pilot(trials, factor, choice, effect, settings.set_sizes, runner)
     plan = _plan(settings, not factor or factor.paired)
-    yield from power_from_pilot(fitting, wish, plan, runner)
+    yield from power_from_pilot(fitting, effect, plan, runner)
 
 
-def _wish(settings: PowerSettings, model: Model) -> Wish:
-    text = (settings.effect or ("sd" if "sd" in model.quantities else model.headline[0])).strip()
-    if "=" not in text:
-        return Wish(quantity_of(model, text).name, None, settings.effect_spread)
-    effects = parse_single([text], model, "--effect")
+def _effect(settings: PowerSettings, model: Model) -> StatedEffect:
+    if "=" not in (text := (settings.effect or "").strip()):
+        return StatedEffect(text or None, None, settings.effect_spread)
+    effects = parse_single([text], model.quantities, "--effect")
     if len(effects) > 1:
         raise InputError("--effect takes one parameter. Run power once for each.")
-    return Wish(*effects.popitem(), settings.effect_spread)
-
-
-def _pilot_factor(
-    trials: CircularTrials, settings: PowerSettings
-) -> tuple[Factor | None, CircularTrials]:
-    """A pilot need not have two conditions, unless the settings say that it has."""
-    if settings.across or settings.levels:
-        factor, chosen = choose_factor(trials, settings.across, settings.levels, "auto", BLANK)
-        if len(factor.levels) > 2 or factor.name == "set_size":
-            raise InputError(
-                "power plans for two conditions or groups. Name a condition with --across, and "
-                "two of its levels with --level."
-            )
-        return factor, chosen
-    for name in likely_conditions(trials, BLANK):
-        if len(levels_of(trials, name, BLANK)) == 2:
-            with suppress(InputError):
-                return choose_factor(trials, name, (), "auto", BLANK)
-    return None, trials
+    return StatedEffect(*effects.popitem(), settings.effect_spread)
 
 
 def _plan(settings: PowerSettings, usually_paired: bool) -> PowerPlan:
@@ -165,8 +125,8 @@ def _plan(settings: PowerSettings, usually_paired: bool) -> PowerPlan:
 
 def report(outcome: Outcome[PowerSettings, Power]) -> Report:
     unused = outcome.dataset if outcome.settings.parameters else None
-    note = f"The values are stated, so {unused.name} plays no part." if unused else None
-    return with_note(power_report(outcome.result, outcome.settings.goal), note)
+    written = power_report(outcome.result, outcome.settings.goal)
+    return with_data_note(written, unused, "The values are")
 
 
 ANALYSIS = Analysis(

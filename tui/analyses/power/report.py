@@ -17,7 +17,7 @@ from wmtui.tui.analyses.modelling.phrases import (
     named,
     opening,
 )
-from wmtui.tui.analyses.modelling.wording import amount, leading_quantities, similarity_note
+from wmtui.tui.analyses.modelling.wording import amount, similarity_note
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import column_listing, column_name, count, interval, listing
 from wmtui.tui.plots.figures import Axis, Chart, Layer, Line, Points, Rule
@@ -208,7 +208,7 @@ def _methods(power: Power) -> Iterator[str]:
     else:
         typical = [
             f"{named(each)} {amount(each, population.quantity(population.values, each.name)[0])}"
-            for each in leading_quantities(population.choice.model)
+            for each in population.choice.model.leading
             if each != quantity
         ]
         if typical:

@@ -7,36 +7,31 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.options import MAX_SET_SIZE
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.flags import LEAST_TRIALS
-from wmtui.engine.inference.recovery import CRITERIA, Recovery, RecoveryPlan, recover
+from wmtui.engine.inference.recovery import (
+    CRITERIA,
+    FEWEST_FOR_FITS,
+    Recovery,
+    RecoveryPlan,
+    Template,
+    observed_templates,
+    recover,
+    usual_models,
+    usual_models_for,
+)
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
-from wmtui.engine.simulation.schedules import (
-    MOST_TRIALS,
-    SET_SIZES,
-    TRIALS,
-    Schedule,
-    Template,
-    shared_period,
-    templates_of,
-)
-from wmtui.engine.simulation.stated import parse
+from wmtui.engine.simulation.subjects import MOST_TRIALS, SET_SIZES, TRIALS, stated_design
 from wmtui.engine.work import Runner, Work
-from wmtui.tui.analyses.modelling.choices import ModelSettings
-from wmtui.tui.analyses.modelling.phrases import FULL_CIRCLE
+from wmtui.tui.analyses.modelling.choices import ModelSettings, usable_choice
 from wmtui.tui.analyses.modelling.planning import (
     distinct_set_sizes,
     refuse_unused,
-    usable_choice,
-    with_note,
+    with_data_note,
 )
+from wmtui.tui.analyses.modelling.stated import parse
 from wmtui.tui.analyses.recover.report import confusion_page, parameter_page, recovery_report
 from wmtui.tui.document.report import Report
 from wmtui.tui.running.declaration import Analysis, Outcome, View
-
-_ACROSS_SET_SIZES = ("mixture", "slots", "slots-averaging", "variable-precision")
-_AT_ONE_SET_SIZE = ("mixture", "sdm", "tcc")
-# With fewer subjects, their fits are too few values to correlate with anything.
-_FEWEST_FOR_FITS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +51,7 @@ class RecoverSettings(ModelSettings):
     )
     values: str = setting(
         "auto",
-        f"The true values. auto takes DATA's fits if it has {_FEWEST_FOR_FITS} subjects.",
+        f"The true values. auto takes DATA's fits if it has {FEWEST_FOR_FITS} subjects.",
         choices=("auto", "fitted", "plausible"),
     )
     ranges: tuple[str, ...] = setting(
@@ -75,10 +70,10 @@ def run_without_data(settings: RecoverSettings, runner: Runner) -> Work[Recovery
     refuse_unused(settings, ["by"], "needs the design of DATA. Drop it, or --set-sizes.")
     if settings.values == "fitted":
         raise InputError("--values fitted needs the subjects of DATA. Drop it, or --set-sizes.")
-    schedule = Schedule.even(
-        distinct_set_sizes(settings.set_sizes or SET_SIZES), settings.trials or TRIALS
-    )
-    return _recover([Template(schedule)], settings, settings.stimulus_period, None, runner)
+    sizes = distinct_set_sizes(settings.set_sizes or SET_SIZES)
+    design = stated_design(sizes, settings.trials or TRIALS)
+    plan = _plan(settings.models or usual_models(len(sizes) > 1), settings, None)
+    return recover([Template(design)], plan, runner)
 
 
 def run(dataset: Dataset, settings: RecoverSettings, runner: Runner) -> Work[Recovery]:
@@ -86,51 +81,26 @@ def run(dataset: Dataset, settings: RecoverSettings, runner: Runner) -> Work[Rec
         return run_without_data(settings, runner)
     refuse_unused(settings, ["stimulus_period"], "belongs to a stated design. Add --set-sizes.")
     trials = dataset.circular
-    enough = len(trials.subjects) >= _FEWEST_FOR_FITS
-    fitted = enough if settings.values == "auto" else settings.values == "fitted"
-    templates = templates_of(trials, settings.by, settings.repetitions, fitted, settings.trials)
-    return _recover(templates, settings, shared_period(trials), dataset, runner)
+    plan = _plan(settings.models or usual_models_for(trials, settings.by), settings, dataset)
+    from_fits = None if settings.values == "auto" else settings.values == "fitted"
+    templates = observed_templates(trials, settings.by, plan, from_fits, settings.trials)
+    return recover(templates, plan, runner)
 
 
-def _recover(
-    templates: Sequence[Template],
-    settings: RecoverSettings,
-    period: int,
-    dataset: Dataset | None,
-    runner: Runner,
-) -> Work[Recovery]:
-    names = settings.models or _suited(templates, dataset is not None)
+def _plan(names: Sequence[str], settings: RecoverSettings, dataset: Dataset | None) -> RecoveryPlan:
     choices = tuple(usable_choice(name, settings, dataset) for name in NAMES if name in names)
-    quantities = {
-        name: each for choice in choices for name, each in choice.model.quantities.items()
+    known = dict.fromkeys(name for choice in choices for name in choice.model.quantities)
+    ranges = {
+        name: sorted(ends) for name, ends in parse(settings.ranges, known, "--range", 2).items()
     }
-    ranges = parse(settings.ranges, quantities, "--range", count=2)
-    for choice in choices:
-        for name in ranges.keys() & choice.model.quantities:
-            for end in ranges[name]:
-                choice.model.values_of({name: end}, period)
-    ranges = {name: sorted(ends) for name, ends in ranges.items()}
-    return recover(
-        templates,
-        RecoveryPlan(choices, settings.repetitions, period, settings.seed, ranges),
-        runner,
-    )
-
-
-def _suited(templates: Sequence[Template], observed: bool) -> list[str]:
-    schedules = [template.schedule for template in templates]
-    several = all(len(schedule.set_sizes) > 1 for schedule in schedules)
-    swaps = observed and all(schedule.allows_swaps.any() for schedule in schedules)
-    return [*(_ACROSS_SET_SIZES if several else _AT_ONE_SET_SIZE), *["swap"] * swaps]
+    period = dataset.circular.common_period if dataset else settings.stimulus_period
+    return RecoveryPlan(choices, settings.repetitions, period, settings.seed, ranges)
 
 
 def report(outcome: Outcome[RecoverSettings, Recovery]) -> Report:
-    note = None
-    if outcome.dataset and outcome.settings.set_sizes:
-        note = f"The set sizes are stated, so {outcome.dataset.name} plays no part."
-    elif outcome.dataset and len(set(outcome.dataset.circular.periods.values())) > 1:
-        note = FULL_CIRCLE
-    return with_note(recovery_report(outcome.result, outcome.settings.criterion), note)
+    written = recovery_report(outcome.result, outcome.settings.criterion)
+    set_aside = "The set sizes are" if outcome.settings.set_sizes else ""
+    return with_data_note(written, outcome.dataset, set_aside)
 
 
 ANALYSIS = Analysis(

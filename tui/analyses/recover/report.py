@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.inference.recovery import CRITERIA, Recovery, is_logarithmic
+from wmtui.engine.inference.recovery import CRITERIA, Recovery
 from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.tui.analyses.modelling.phrases import at_each, model_phrase, named
-from wmtui.tui.analyses.modelling.wording import heading, leading_quantities, similarity_note
+from wmtui.tui.analyses.modelling.wording import heading, similarity_note
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import count, listing, number
 from wmtui.tui.plots.figures import Axis, Chart, Layer, Line, Matrix, Points
@@ -51,9 +51,7 @@ def recovery_report(recovery: Recovery, criterion: str) -> Report:
 
 
 def _shown(recovery: Recovery) -> list[tuple[ModelChoice, Quantity]]:
-    return [
-        (choice, each) for choice in recovery.by_model for each in leading_quantities(choice.model)
-    ]
+    return [(choice, each) for choice in recovery.by_model for each in choice.model.leading]
 
 
 def _accuracy(recovery: Recovery) -> pd.DataFrame:
@@ -73,7 +71,7 @@ def _by_set_size(recovery: Recovery) -> pd.DataFrame:
         }
         for choice, each in _shown(recovery)
         for size in recovery.set_sizes
-        if choice.model.scope == "cell"
+        if not choice.model.spans_set_sizes
     ]
     return pd.DataFrame(rows, columns=["model", "parameter", "set_size", *_ACCURACY])
 
@@ -130,7 +128,7 @@ def confusion_page(recovery: Recovery, criterion: str) -> Section:
 
 def _scatter(recovery: Recovery, choice: ModelChoice, quantity: Quantity) -> Chart:
     true, recovered, _ = recovery.pairs(choice, quantity.name)
-    log = is_logarithmic(choice.model, quantity.name)
+    log = quantity.log
     limits = _limits(true, log) if len(true) else None
     layers: list[Layer] = [
         Line(limits or (), limits or (), dashed=True, ink="muted", label="perfect")
@@ -230,8 +228,7 @@ def _methods(recovery: Recovery, criterion: str) -> Iterator[str]:
 def _results(recovery: Recovery, criterion: str) -> Iterator[str]:
     for choice in recovery.by_model:
         found = {
-            named(each): recovery.accuracy(choice, each.name)["r"]
-            for each in leading_quantities(choice.model)
+            named(each): recovery.accuracy(choice, each.name)["r"] for each in choice.model.leading
         }
         if measured := [
             f"r = {number(r)} for {name}" for name, r in found.items() if not np.isnan(r)

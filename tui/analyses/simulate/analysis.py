@@ -12,17 +12,15 @@ from wmtui.engine.simulation.experiments import (
     simulate_experiment,
     simulate_fits,
 )
-from wmtui.engine.simulation.schedules import MOST_TRIALS, SET_SIZES, TRIALS
-from wmtui.engine.simulation.stated import parse, parse_single, parse_spreads
+from wmtui.engine.simulation.subjects import MOST_TRIALS, SET_SIZES, TRIALS
 from wmtui.engine.work import Runner, Work
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of
-from wmtui.tui.analyses.modelling.phrases import FULL_CIRCLE
+from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
 from wmtui.tui.analyses.modelling.planning import (
-    distinct_set_sizes,
     refuse_unused,
-    usable_choice,
-    with_note,
+    stated_population,
+    with_data_note,
 )
+from wmtui.tui.analyses.modelling.stated import parse_single
 from wmtui.tui.analyses.simulate.report import simulation_page, simulation_report
 from wmtui.tui.document.report import Report
 from wmtui.tui.running.declaration import Analysis, Outcome, View
@@ -68,17 +66,15 @@ def run_without_data(settings: SimulateSettings, runner: Runner) -> Work[Simulat
     if not settings.effects:
         refuse_unused(settings, ["independent"], "needs a second condition. Add --effect.")
     choice = choice_of(settings.model, settings, None)
+    sizes, period = settings.set_sizes or SET_SIZES, settings.stimulus_period
     experiment = Experiment(
+        stated_population(choice, sizes, period, settings.parameters, settings.spreads),
         settings.subjects or _SUBJECTS,
-        distinct_set_sizes(settings.set_sizes or SET_SIZES),
         settings.trials or TRIALS,
-        settings.stimulus_period,
-        parse(settings.parameters, choice.model.quantities, "--parameter"),
-        parse_spreads(settings.spreads, choice.model),
-        parse_single(settings.effects, choice.model, "--effect"),
+        parse_single(settings.effects, choice.model.quantities, "--effect"),
         not settings.independent,
     )
-    return simulate_experiment(choice, experiment, settings.seed)
+    return simulate_experiment(experiment, settings.seed)
 
 
 def run(dataset: Dataset, settings: SimulateSettings, runner: Runner) -> Work[Simulation]:
@@ -86,17 +82,13 @@ def run(dataset: Dataset, settings: SimulateSettings, runner: Runner) -> Work[Si
         return run_without_data(settings, runner)
     refuse_unused(settings, _OF_A_STATED_DESIGN, "belongs to a stated design. Add --subjects.")
     choice = usable_choice(settings.model, settings, dataset)
-    stated = parse_single(settings.parameters, choice.model, "--parameter")
+    stated = parse_single(settings.parameters, choice.model.quantities, "--parameter")
     return simulate_fits(dataset.circular, choice, settings.by, stated, settings.seed, runner)
 
 
 def report(outcome: Outcome[SimulateSettings, Simulation]) -> Report:
-    note = None
-    if outcome.dataset and outcome.settings.states_design:
-        note = f"The design is stated, so {outcome.dataset.name} plays no part."
-    elif outcome.dataset and len(set(outcome.dataset.circular.periods.values())) > 1:
-        note = FULL_CIRCLE
-    return with_note(simulation_report(outcome.result), note)
+    set_aside = "The design is" if outcome.settings.states_design else ""
+    return with_data_note(simulation_report(outcome.result), outcome.dataset, set_aside)
 
 
 ANALYSIS = Analysis(

@@ -13,7 +13,6 @@ from wmtui.tui.analyses.modelling.wording import (
     amount,
     heading,
     key_columns,
-    leading_quantities,
     similarity_note,
     spec,
 )
@@ -90,7 +89,7 @@ def _parameters(simulation: Simulation) -> Table:
     frame = simulation.parameters()
     conditions = [name for name in simulation.trials.conditions if name in simulation.keys]
     columns = key_columns(frame, conditions)
-    for quantity in leading_quantities(simulation.choice.model):
+    for quantity in simulation.choice.model.leading:
         columns[quantity.name] = Column(heading(quantity), spec(quantity))
     return Table("parameters", "The true parameters", frame, columns)
 
@@ -112,16 +111,16 @@ def _methods(simulation: Simulation) -> Iterator[str]:
     groups = " in each of two groups" * (bool(experiment.effects) and not experiment.paired)
     yield (
         f"We simulated {count(experiment.subjects, 'subject')}{groups} from {phrase}, with "
-        f"{count(experiment.trials, 'trial')} {at_each(experiment.set_sizes)}{each}."
+        f"{count(experiment.trials, 'trial')} {at_each(experiment.population.set_sizes)}{each}."
     )
-    typical = model.estimates(experiment.typical(model), experiment.period)
+    typical = model.estimates(experiment.population.values[0], simulation.period)
     values = [
         f"{named(quantity)} "
         f"{'/'.join(amount(quantity, v) for v in _distinct(typical[quantity.name]))}"
-        for quantity in leading_quantities(model)
+        for quantity in model.leading
     ]
     yield f"The parameters were {listing(values)}."
-    for name, spread in experiment.spreads.items():
+    for name, spread in experiment.population.spreads.items():
         quantity = model.quantities[name]
         yield (
             f"Across subjects, {named(quantity)} varied normally with an SD of "

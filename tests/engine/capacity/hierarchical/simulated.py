@@ -13,7 +13,6 @@ from wmtui.engine.capacity.hierarchical.model import (
     observations,
     reported,
 )
-from wmtui.engine.fitting.mixture import simulate_cells
 from wmtui.engine.numerics.circular import sd_to_kappa
 from wmtui.engine.numerics.random import new_state
 from wmtui.engine.trials import CircularTrials, as_labels
@@ -104,15 +103,13 @@ def trials_of(k_sd, k_pm, sd1=15.0, set_sizes=(1, 2, 4, 8), trials=200, seed=0):
     sizes = np.array(set_sizes)
     sd = np.reshape(sd1, (-1, 1)) * np.sqrt(np.minimum(sizes, np.c_[k_sd]))
     p_target = np.minimum(np.c_[k_pm] / sizes, 1.0).ravel()
-    offsets = trials * np.arange(sd.size + 1)
+    rng, kappas = np.random.default_rng(seed), sd_to_kappa(np.radians(sd.ravel())).repeat(trials)
     frame = pd.DataFrame(
         {
-            "study": as_labels(["study"] * offsets[-1]),
+            "study": as_labels(["study"] * len(kappas)),
             "subject": as_labels(np.repeat(np.arange(len(sd)) + 1, trials * len(sizes))),
             "set_size": np.tile(np.repeat(sizes, trials), len(sd)),
-            "error": simulate_cells(
-                seed, offsets, p_target, sd_to_kappa(np.radians(sd.ravel())), 0.0
-            ),
+            "error": rng.vonmises(0, kappas * (rng.random(len(kappas)) < p_target.repeat(trials))),
         }
     )
     return CircularTrials(frame, np.empty((len(frame), 0)), {"study": 360})

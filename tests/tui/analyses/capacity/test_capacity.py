@@ -6,7 +6,7 @@ import pytest
 
 from tests.driving import explorer, go_to, screen_text, settled, until
 from wmtui.engine.capacity.analysis import CapacitySettings
-from wmtui.engine.capacity.experiments import MonteCarloSettings
+from wmtui.engine.capacity.scenarios import MonteCarloSettings
 from wmtui.tui.cli.main import main
 
 QUICK = [CapacitySettings(calibration=39), MonteCarloSettings(repetitions=20)]

@@ -7,13 +7,15 @@ import pytest
 import wmtui
 from tests.engine.models import plain
 from wmtui.engine.models.registry import NAMES, get_model
+from wmtui.engine.numerics.circular import wrap
 
 
 @pytest.fixture(scope="module")
 def swapping():
     model, rng, frames = get_model("variable-precision", swaps=True), np.random.default_rng(0), []
     for subject in range(6):
-        errors, sizes, others = plain.experiment(model, model.values_of({"swap_rate": 0.05}), rng)
+        errors, design = plain.experiment(model, model.values_of({"swap_rate": 0.05}), rng)
+        sizes, others = design.set_sizes, wrap(errors[:, None] - design.non_targets)
         columns = {f"nontarget_error_{i}": column for i, column in enumerate(others.T, 1)}
         frames.append(
             pd.DataFrame({"subject": subject, "set_size": sizes, "error": errors, **columns})
@@ -25,7 +27,9 @@ def test_every_model_but_the_mixture_swaps_by_default(swapping):
     results = wmtui.compare(swapping)
     table = results["comparison"].set_index("model")
     assert table.index[0] == "variable-precision"
-    assert table["swaps"].to_dict() == {name: name != "mixture" for name in NAMES}
+    assert table["swaps"].to_dict() == {
+        name: name != "mixture" for name in NAMES if not get_model(name).needs.distances
+    }
     assert "variable-precision model with swaps fitted best" in results.report.results
     assert "Every model but mixture allowed for swaps." in results.report.results
     rates = results["fits"].groupby("model")["swap_rate"].median()

@@ -10,7 +10,7 @@ from tests.engine.fitting.experiments import simulated_trials, write_csv
 from tests.engine.models import plain
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.mixture import fit_cells
+from wmtui.engine.fitting.mixture.fit import fit_cells
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.trials import CELL, as_labels
 from wmtui.tui.analyses import analysis_named
@@ -25,7 +25,7 @@ ORIENTATIONS = ("--unit", "degrees", "--period", "180")
 
 @pytest.fixture(scope="module")
 def trials():
-    return simulated_trials("swap", CUES, subjects=4, per_cell=150, period=180)
+    return simulated_trials("swap", CUES, subjects=4, per_cell=400, period=180)
 
 
 @pytest.fixture
@@ -69,9 +69,10 @@ def test_compare_has_its_columns_and_leaves_out_swap_without_non_targets(run, tr
     tables, notes = run("compare", file, *ORIENTATIONS)
     comparison = tables["comparison"]
     assert list(comparison)[:5] == ["model", "log_likelihood", "aic", "bic", "wins"]
-    assert set(comparison["model"]) == set(NAMES) - {"swap"}
+    assert set(comparison["model"]) == set(NAMES) - {"swap", "imm", "interference"}
     assert comparison["wins"].sum() == 4
     assert "swap was left out" in notes
+    assert "imm and interference were left out" in notes
     assert "similarity function is fitted to each subject" in notes
 
 

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("error")
             {"period": 180},
         ),
         ({"data": "demo-slots"}, {}),
+        ({"model": "interference", "subjects": 2}, {}),
     ],
 )
 def test_the_csv_reads_back_as_the_same_trials(tmp_path, options, reading):
@@ -32,6 +33,8 @@ def test_the_csv_reads_back_as_the_same_trials(tmp_path, options, reading):
     kept = read.trials.frame[made.frame.columns]
     pd.testing.assert_frame_equal(kept, made.frame, atol=1e-9, check_categorical=False)
     np.testing.assert_allclose(read.trials.non_target_errors, made.non_target_errors, atol=1e-9)
+    if made.non_target_places is not None:
+        np.testing.assert_allclose(read.trials.non_target_distances, made.non_target_distances)
     assert all(study.startswith("simulated-") for study in read.trials.studies)
 
 
@@ -66,6 +69,20 @@ def test_with_data_the_design_stays_and_the_fits_are_the_truth():
     pd.testing.assert_frame_equal(results["trials"][kept], data.trials.frame[kept])
     assert results["parameters"]["sd"].tolist() == wmtui.fit(data, by="cue")["fits"]["sd"].tolist()
     assert np.mean(abs(results.value.trials.error) > np.pi / 2) == pytest.approx(0.25, abs=0.04)
+
+
+def test_with_data_the_targets_covariates_gaps_and_breaks_stay(tmp_path):
+    rng, frame = np.random.default_rng(0), two_conditions(2)
+    frame["target"], frame["onset"] = rng.uniform(0, 360, (2, len(frame)))
+    frame["response"] = (frame["target"] + frame.pop("error")).mask(rng.random(len(frame)) < 0.1)
+    frame["trial"] = np.arange(len(frame)) % 100
+    data = wmtui.load(frame.assign(response=frame["response"] % 360), unit="degrees", period=360)
+    wmtui.simulate(data).save(tmp_path / "twin.csv")
+    real, twin = data.trials, wmtui.load(tmp_path / "twin.csv").trials
+    assert twin.target == pytest.approx(real.target)
+    assert twin.covariate("onset") == pytest.approx(real.covariate("onset"))
+    for lag in (1, 2):
+        assert twin.earlier(lag).tolist() == real.earlier(lag).tolist()
 
 
 @pytest.mark.parametrize("model", NAMES)

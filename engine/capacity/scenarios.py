@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from wmtui.engine.capacity.design import Design
+from wmtui.engine.capacity.cells import CellCounts
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS, equality_test
 from wmtui.engine.capacity.estimates import Estimates
 from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
-from wmtui.engine.capacity.simulation import LEAST_K, LEAST_SD1, Population
+from wmtui.engine.capacity.simulation import LEAST_K, LEAST_SD1, SlotsPopulation
 from wmtui.engine.errors import InputError
 from wmtui.engine.numerics.arrays import Ints
 from wmtui.engine.numerics.statistics import pearson, standard_deviation
@@ -74,16 +74,15 @@ class MonteCarloSettings(AnalysisSettings):
         object.__setattr__(self, "set_sizes", tuple(sorted(set(self.set_sizes))))
         if 0 < len(self.set_sizes) < FEWEST_SET_SIZES:
             raise InputError(
-                f"K_SD needs {FEWEST_SET_SIZES} different set sizes or more. "
-                "Give them as in --set-sizes 1,2,4,6."
+                f"K_SD needs {FEWEST_SET_SIZES} different set sizes or more, as in 1,2,4,6."
             )
 
 
 @dataclass(frozen=True, eq=False)
-class Experiment:
+class Scenario:
     name: str
-    design: Design
-    population: Population
+    design: CellCounts
+    population: SlotsPopulation
     observed_r: float
     observed_p: float
     amended: bool = False
@@ -94,55 +93,55 @@ class Experiment:
         return self.observed_r, self.observed_p
 
 
-def paper_experiment(settings: MonteCarloSettings) -> Experiment:
+def paper_scenario(settings: MonteCarloSettings) -> Scenario:
     """The paper does not state its set sizes. Of four designs tried, these fit its results best."""
     design = _uniform_design(PAPER, 10, (1, 2, 4, 6), 250)
-    paper = Experiment(PAPER, design, Population(3.74, 17.4, 1.3, 5.3, -0.38), 0.19, 0.0148)
-    experiment = _amended(paper, settings)
-    if not experiment.amended:
-        return experiment
-    subjects = _numbered(CUSTOM, len(experiment.design))
-    return replace(experiment, name=CUSTOM, design=replace(experiment.design, subjects=subjects))
+    paper = Scenario(PAPER, design, SlotsPopulation(3.74, 17.4, 1.3, 5.3, -0.38), 0.19, 0.0148)
+    scenario = _amended(paper, settings)
+    if not scenario.amended:
+        return scenario
+    subjects = _numbered(CUSTOM, len(scenario.design))
+    return replace(scenario, name=CUSTOM, design=replace(scenario.design, subjects=subjects))
 
 
-def experiments_from(estimates: Estimates, settings: MonteCarloSettings) -> list[Experiment]:
+def scenarios_from(estimates: Estimates, settings: MonteCarloSettings) -> list[Scenario]:
     """One for each study with enough subjects who have both estimates."""
-    experiments = []
+    scenarios = []
     for study, members in estimates.design.studies.items():
         rows = members.start + np.flatnonzero(estimates.complete[members])
         if len(rows) >= FEWEST_SUBJECTS:
             test = equality_test(estimates.k_pm[rows], estimates.k_sd[rows])
             design, population = estimates.design.select(rows), _population(estimates, rows)
-            experiments.append(Experiment(study, design, population, test.r, test.p))
-    return [_amended(experiment, settings) for experiment in experiments]
+            scenarios.append(Scenario(study, design, population, test.r, test.p))
+    return [_amended(scenario, settings) for scenario in scenarios]
 
 
-def joined_design(designs: list[Design]) -> Design:
+def joined_design(designs: list[CellCounts]) -> CellCounts:
     width = max(design.trials.shape[1] for design in designs)
     pads = [(design, ((0, 0), (0, width - design.trials.shape[1]))) for design in designs]
-    return Design(
+    return CellCounts(
         tuple(subject for design in designs for subject in design.subjects),
         np.concatenate([np.pad(design.set_sizes, pad, "edge") for design, pad in pads]),
         np.concatenate([np.pad(design.trials, pad) for design, pad in pads]),
     )
 
 
-def _population(estimates: Estimates, rows: Ints) -> Population:
+def _population(estimates: Estimates, rows: Ints) -> SlotsPopulation:
     """K is the mean of a subject's two estimates, which reproduces the paper's population."""
     k = (estimates.k_pm[rows] + estimates.k_sd[rows]) / 2
     sd1 = estimates.capacities.plateau.scale[rows]
     r = np.clip(np.nan_to_num(pearson(k, sd1).r), -_STRONGEST_CORRELATION, _STRONGEST_CORRELATION)
-    return Population(k.mean(), sd1.mean(), standard_deviation(k), standard_deviation(sd1), r)
+    return SlotsPopulation(k.mean(), sd1.mean(), standard_deviation(k), standard_deviation(sd1), r)
 
 
-def _amended(base: Experiment, settings: MonteCarloSettings) -> Experiment:
+def _amended(base: Scenario, settings: MonteCarloSettings) -> Scenario:
     values = base.population._asdict().items()
-    population = Population(*(_either(getattr(settings, name), old) for name, old in values))
+    population = SlotsPopulation(*(_either(getattr(settings, name), old) for name, old in values))
     design = _amended_design(base, settings)
     same_design = np.array_equal(
         [design.set_sizes, design.trials], [base.design.set_sizes, base.design.trials]
     )
-    return Experiment(
+    return Scenario(
         base.name,
         design,
         population,
@@ -152,7 +151,7 @@ def _amended(base: Experiment, settings: MonteCarloSettings) -> Experiment:
     )
 
 
-def _amended_design(base: Experiment, settings: MonteCarloSettings) -> Design:
+def _amended_design(base: Scenario, settings: MonteCarloSettings) -> CellCounts:
     """More subjects than a study has repeat its subjects' designs in turn."""
     design = base.design
     n = _either(settings.subjects, len(design))
@@ -163,15 +162,15 @@ def _amended_design(base: Experiment, settings: MonteCarloSettings) -> Design:
     trials = design.present * settings.trials if settings.trials else design.trials
     if settings.trials and trials.sum(axis=1).max() > _MOST_TRIALS_A_SUBJECT:
         raise InputError(
-            f"A simulated subject can have {_MOST_TRIALS_A_SUBJECT:,} trials at most. "
-            "Lower --trials, or give fewer --set-sizes."
+            f"A simulated subject can have {_MOST_TRIALS_A_SUBJECT:,} trials at most.",
+            "Lower {trials}, or give fewer {set_sizes}.",
         )
-    return Design(_numbered(base.name, n), design.set_sizes, trials)
+    return CellCounts(_numbered(base.name, n), design.set_sizes, trials)
 
 
-def _uniform_design(study: str, n: int, set_sizes: tuple[int, ...], trials: int) -> Design:
+def _uniform_design(study: str, n: int, set_sizes: tuple[int, ...], trials: int) -> CellCounts:
     grid = np.tile(np.array(set_sizes, np.int64), (n, 1))
-    return Design(_numbered(study, n), grid, np.full_like(grid, trials))
+    return CellCounts(_numbered(study, n), grid, np.full_like(grid, trials))
 
 
 def _numbered(study: str, n: int) -> tuple[Subject, ...]:

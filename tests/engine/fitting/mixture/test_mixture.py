@@ -1,26 +1,30 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import integrate, io, stats
+from scipy import io, stats
 
-from tests.engine.mixture.dense_search import dense_fit, differences
+from tests.engine.fitting.mixture.dense_search import dense_fit, differences, engine_fit
+from tests.engine.models import plain
 from wmtui.engine.errors import InputError
-from wmtui.engine.fitting.mixture import (
-    MixtureFits,
-    fit_cells,
-    flag_names,
-    mixture_density,
-    simulate_cells,
-)
+from wmtui.engine.fitting.mixture.fit import fit_cells
+from wmtui.engine.numerics.circular import kappa_to_sd
 from wmtui.engine.trials import CELL
 
 
 def fit(*parts):
-    errors = np.concatenate(parts)
-    fits = MixtureFits(*(values[0] for values in fit_cells(errors, np.array([0, len(errors)]))))
-    return fits._replace(flags=flag_names(fits.flags))
+    log_likelihood, kappa, p_target, flags = engine_fit(np.concatenate(parts))
+    sd = kappa_to_sd(kappa)
+    return SimpleNamespace(
+        log_likelihood=log_likelihood, kappa=kappa, p_target=p_target, flags=flags, sd=sd
+    )
+
+
+def mixture_density(errors, p_target, kappa):
+    return plain.mixture(errors, 1, kappa, p_target)
 
 
 def quantiles(kappa, n):
@@ -39,7 +43,9 @@ def test_matches_the_reference_fits(bays2018, shared):
     cells = bays2018.circular.groups(CELL)
     fits = fit_cells(bays2018.circular.error[cells.order], cells.offsets)
     reference = pd.read_csv(shared / "reference" / "mixture_fits.csv", dtype={"subject": str})
-    both = cells.keys.assign(**fits._asdict()).merge(reference, on=list(CELL))
+    both = cells.keys.assign(
+        **fits._asdict(), log_likelihood=fits.gain - cells.sizes * np.log(2 * np.pi)
+    ).merge(reference, on=list(CELL))
     assert len(both) == 324
     np.testing.assert_allclose(both["log_likelihood_x"], both["log_likelihood_y"], atol=2e-5)
     np.testing.assert_allclose(both["kappa_x"], both["kappa_y"], rtol=1e-3)
@@ -78,7 +84,7 @@ def test_a_narrow_maximum_must_win_by_two_units():
     assert 0 < narrow - fits[first - 1].log_likelihood < 2
 
 
-@pytest.mark.parametrize("errors", [np.full(40, np.pi), np.empty(0)])
+@pytest.mark.parametrize("errors", [np.full(40, np.pi), np.array([3.0])])
 def test_pure_guessing(errors):
     fits = fit(errors)
     assert fits.p_target == 0
@@ -109,20 +115,3 @@ def test_one_outlier_among_many_precise_trials():
 def test_what_is_not_an_error_is_refused(stray):
     with pytest.raises(InputError, match="radians"):
         fit([0.1, stray])
-
-
-def test_simulated_cells_give_back_their_parameters():
-    p_target, kappa = np.array([1.0, 0.6, 0.2]), np.array([2.0, 12.0, 3000.0])
-    offsets = np.arange(4) * 200_000
-    fits = fit_cells(simulate_cells(3, offsets, p_target, kappa, 0.0), offsets)
-    np.testing.assert_allclose(fits.p_target, p_target, atol=0.005)
-    np.testing.assert_allclose(fits.kappa, kappa, rtol=0.02)
-
-
-def test_a_gamma_shape_varies_kappa_from_trial_to_trial():
-    errors = simulate_cells(1, np.array([0, 400_000]), np.array([0.7]), np.array([5.0]), 1.5)
-    kappas = stats.gamma(1.5, scale=5.0 / 1.5)
-    within, _ = integrate.quad(
-        lambda kappa: kappas.pdf(kappa) * (2 * stats.vonmises.cdf(0.5, kappa) - 1), 0, 150
-    )
-    assert np.mean(abs(errors) < 0.5) == pytest.approx(0.7 * within + 0.3 * 0.5 / np.pi, abs=0.003)

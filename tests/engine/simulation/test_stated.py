@@ -3,7 +3,8 @@ import pytest
 
 from wmtui.engine.errors import InputError
 from wmtui.engine.models.registry import NAMES, get_model
-from wmtui.engine.simulation.stated import parse, shifted, stated_values, value_of, with_value
+from wmtui.engine.simulation.stated import stated_values, with_value
+from wmtui.tui.analyses.modelling.stated import parse
 
 KNOWN = ("sd", "p_target")
 pytestmark = pytest.mark.filterwarnings("error")
@@ -31,9 +32,9 @@ def test_each_quantity_can_be_shifted_by_moving_one_parameter(name, period):
     model = get_model(name, bias=True)
     values = np.tile(np.where(model.typical == 0, 5, model.typical), (2, 1))  # clear of any bound
     for quantity in model.quantities:
-        before = value_of(model, values, quantity, period)
-        after = shifted(model, values, quantity, np.array([0.05, -0.05]), period)
-        assert value_of(model, after, quantity, period) - before == pytest.approx(
+        before = model.estimates(values, period)[quantity]
+        after = with_value(model, values, quantity, before + np.array([0.05, -0.05]), period)
+        assert model.estimates(after, period)[quantity] - before == pytest.approx(
             [0.05, -0.05], abs=1e-5
         )
         assert (after != values).any(axis=0).sum() == 1

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import i0e, i1e
 
-from wmtui.engine.fitting.mixture import fit_cells, flag_names
+from wmtui.engine.capacity.cells import CellCounts, Sample
+from wmtui.engine.capacity.estimates import Caution, MixtureFits, caution_words
 
 GRID = np.linspace(math.log(0.01), math.log(1e4), 1400)
 
@@ -81,10 +82,18 @@ def random_cell(seed, most_trials=5000):
     return errors
 
 
+def engine_fit(errors):
+    """As `dense_fit` gives it."""
+    counts = CellCounts((("a", "1"),), np.ones((1, 1), int), np.array([[len(errors)]]))
+    kappa, p_target, log_likelihood, cautions = MixtureFits.of(Sample(counts, errors))
+    (words,) = caution_words(cautions & ~(Caution.FLAT_PEAK | Caution.IMPRECISE))
+    return log_likelihood[0], kappa[0], p_target[0], words.split()
+
+
 def differences(seed, most_trials=5000):
     """The engine's log-likelihood less the dense search's, and whether their flags are the same."""
     errors = random_cell(seed, most_trials)
-    fits = fit_cells(errors, np.array([0, len(errors)]))
-    assert np.isfinite(fits).all()
+    *found, words = engine_fit(errors)
+    assert np.isfinite(found).all()
     log_likelihood, _, _, flags = dense_fit(errors)
-    return fits.log_likelihood[0] - log_likelihood, flag_names(fits.flags[0]) == flags
+    return found[0] - log_likelihood, words == flags

@@ -7,8 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from wmtui.engine.fitting.problem import Batch
 from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.trials import CELL, SUBJECT, CircularTrials, Groups, Subject
+from wmtui.engine.trials.design import Design
 
 # Fitting a cell costs about as much as this many more trials in it would.
 _CELL_OVERHEAD = 100
@@ -16,7 +18,7 @@ _WORK_PER_CHUNK = 500_000
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class CellCounts:
     """A grid with one row a subject, and that subject's cells in order of set size.
 
     A row with fewer cells than the widest ends in cells of no trials at its largest set size.
@@ -51,6 +53,10 @@ class Design:
     @property
     def subject_offsets(self) -> Ints:
         return np.concatenate([[0], np.cumsum(self.trials.sum(axis=1))])
+
+    def each_trial(self, replicates: int = 1) -> Design:
+        sizes, counts = (np.tile(own.ravel(), replicates) for own in (self.set_sizes, self.trials))
+        return Design.of_set_sizes(sizes.repeat(counts))
 
     @cached_property
     def rows(self) -> dict[Subject, int]:
@@ -99,13 +105,13 @@ class Design:
 class Sample:
     """A design with its errors, laid end to end cell after cell."""
 
-    design: Design
+    design: CellCounts
     errors: Floats
 
     @classmethod
     def of(cls, trials: CircularTrials) -> Self:
         cells = trials.groups(CELL)
-        return cls(Design.of(cells), trials.error[cells.order])
+        return cls(CellCounts.of(cells), trials.error[cells.order])
 
     @cached_property
     def _starts(self) -> Ints:
@@ -117,6 +123,11 @@ class Sample:
         sizes = np.add.reduceat(np.abs(self.errors), self._starts[:-1]) / np.diff(self._starts)
         pairs = zip(self.design.subjects, sizes, strict=True)
         return [f"{subject} {size:.4f}" for (_, subject), size in pairs]
+
+    def batch(self, by_subject: bool) -> Batch:
+        """With a fit for each subject, or else for each cell."""
+        offsets = self._starts if by_subject else self.design.offsets
+        return Batch(self.design.each_trial(), self.errors, offsets, np.arange(len(offsets) - 1))
 
     def block(self, rows: slice) -> Self:
         errors = self.errors[self._starts[rows.start] : self._starts[rows.stop]]
