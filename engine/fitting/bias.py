@@ -14,8 +14,10 @@ from wmtui.engine.numerics.grid import GRID, POINTS, histogram
 _KAPPAS = np.geomspace(0.4, 5000, 10)
 _SHARES = np.array([0.02, 0.08, 0.25, 0.6, 0.97])
 _MOST_CLUSTERS = 8
-_WEAK_GAIN = 15.0
+WEAK_GAIN = 15.0
+"""Below this gain over guessing, a search also looks for responses to the non-targets."""
 _NEAREST = 48
+_BETWEEN_CUSPS = np.linspace(-3, 3, 48)
 _WITHIN_LIMITS = 11
 
 
@@ -26,7 +28,7 @@ def likely_biases(problem: Problem, index: int) -> Floats:
         return np.linspace(low, high, _WITHIN_LIMITS)
     gains = _gains(problem.errors)
     biases = _peaks(gains)
-    if problem.model.needs.non_targets and gains.max() < _WEAK_GAIN:
+    if problem.model.needs.non_targets and gains.max() < WEAK_GAIN:
         biases += _peaks(_gains(problem.objective.layout.errors))
     return np.degrees(wrap(GRID[list(dict.fromkeys(biases))]))
 
@@ -59,6 +61,7 @@ def cusps_near(bias: float, problem: Problem) -> Floats:
     """The biases, in degrees, that put a density's peak exactly on one of the nearest errors.
 
     Errors from non-targets make peaks too, though lower ones, so they have a quota of their own.
+    An even grid follows, for the maxima between peaks.
     """
     kinds = [problem.errors]
     if problem.model.needs.non_targets:
@@ -67,4 +70,4 @@ def cusps_near(bias: float, problem: Problem) -> Floats:
     nearest: Floats = np.concatenate(
         [np.resize(own[np.argsort(abs(own))], _NEAREST) for own in offsets]
     )
-    return bias + nearest
+    return np.append(bias + nearest, bias + _BETWEEN_CUSPS)

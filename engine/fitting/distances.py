@@ -23,7 +23,7 @@ from wmtui.engine.work import Progress, Work
 
 NEEDS = Needs(non_targets=True, distances=True)
 _MOST_BINS = 8
-_SIMULATED_TRIALS, _MOST_REPEATS = 300_000, 100
+_SIMULATED_TRIALS, _MOST_REPEATS = 150_000, 100
 _STAGE = "Swaps by distance"
 
 
@@ -35,7 +35,10 @@ class SwapsByDistance:
     predicted: Floats
     """Both (subjects, bins), and NaN where a subject has no non-target at that distance."""
     nearest_less_rest: Floats
-    """For each subject who has both: the measure in the first bin, less that in all the others."""
+    """A subject's measure in the first bin less that in the others, within cells that have both.
+
+    Between cells it would be confounded, since items lie closer together at larger set sizes.
+    """
 
     @property
     def observed_means(self) -> Interval:
@@ -76,6 +79,12 @@ def _excess(bins: _Bins, design: Design, errors: Floats) -> Floats:
     return bins.sums(design.distances[shown], is_near - chance)
 
 
+def _weighted_difference(first: Floats, second: Floats) -> tuple[float, float]:
+    """From two sums with their counts: the difference of the means times its weight, and that."""
+    (sum1, n1), (sum2, n2) = first, second
+    return (sum1 * n2 - sum2 * n1) / max(n1 + n2, 1), n1 * n2 / max(n1 + n2, 1)
+
+
 def swaps_by_distance(trials: CircularTrials, fits: Fits) -> Work[SwapsByDistance | None]:
     """None unless the trials have distances."""
     if NEEDS.unmet_by(trials):
@@ -87,15 +96,17 @@ def swaps_by_distance(trials: CircularTrials, fits: Fits) -> Work[SwapsByDistanc
     real = sum(len(trials.subject_rows[subject]) for subject in subjects)
     repeats = min(max(_SIMULATED_TRIALS // real, 1), _MOST_REPEATS)
     sums = np.zeros((2, 2, len(subjects), len(bins.edges) + 1))
+    gradients = np.zeros((2, len(subjects)))
     for index, subject in enumerate(subjects):
         rng = generator(0, "distances", index)
         for cell, row in fitted_cells(trials, fits, subject, needs):
             design = cell.design[np.tile(np.arange(len(cell.design)), repeats)]
             simulated = model.simulate(fits.solutions.values[row], design, rng)
-            sums[:, 0, index] += _excess(bins, cell.design, cell.errors)
+            sums[:, 0, index] += (own := _excess(bins, cell.design, cell.errors))
+            gradients[:, index] += _weighted_difference(own[:, 0], own[:, 1:].sum(axis=1))
             sums[:, 1, index] += _excess(bins, design, simulated)
         yield Progress(index / len(subjects), _STAGE)
-    gradient = quotient(*sums[:, 0, :, 0]) - quotient(*sums[:, 0, :, 1:].sum(axis=2))
+    gradient = quotient(*gradients)
     centres, (observed, predicted) = quotient(*bins.sums(distances, distances)), quotient(*sums)
     result = SwapsByDistance(centres, observed, predicted, gradient[~np.isnan(gradient)])
     yield Progress(1.0, _STAGE, lambda: result)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.fitting.bias import cusps_near, likely_biases
+from wmtui.engine.fitting.bias import WEAK_GAIN, cusps_near, likely_biases
 from wmtui.engine.fitting.box import HIGH, LOGARITHMIC, LOW
 from wmtui.engine.fitting.problem import Problem
 from wmtui.engine.fitting.rules import CLOSE, can_be_rival, gain_of
@@ -34,7 +34,20 @@ class Maxima(NamedTuple):
 
 
 def find_maxima(problem: Problem) -> Maxima:
-    boxes, starts = problem.space.grid
+    space, (boxes, starts) = problem.space, problem.space.grid
+    found = _search_with_biases(problem, boxes, starts)
+    rates = [index for index in space.free if space.parameters[index].per_non_target]
+    # What looks like guessing may be reports of the non-targets, far from the usual swap rate.
+    if rates and gain_of(found.log_likelihood, len(problem.errors)) < WEAK_GAIN:
+        swapping = starts.copy()
+        swapping[..., rates] = 0.9 * space.bounds[rates, HIGH]
+        found = _search_with_biases(
+            problem, np.vstack([boxes, boxes]), np.vstack([starts, swapping])
+        )
+    return found
+
+
+def _search_with_biases(problem: Problem, boxes: Floats, starts: Floats) -> Maxima:
     if (index := problem.space.bias) is None:
         return search_from(problem, boxes, starts)
     biases = likely_biases(problem, index)

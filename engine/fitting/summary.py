@@ -98,8 +98,9 @@ def fit_and_summarise(
         yield Progress(share * step.fraction, step.stage, so_far)
     fits = finish(iter([step]))
     distributions = yield from nested(mean_distributions(trials, fits), share, share + 0.1)
-    by_distance = yield from nested(swaps_by_distance(trials, fits), share + 0.1, share + 0.1)
-    classified = None
+    classified = by_distance = None
+    if choice.model.needs.non_targets:
+        by_distance = yield from nested(swaps_by_distance(trials, fits), share + 0.1, share + 0.1)
     if probabilities:
         classified = yield from nested(trial_probabilities(trials, fits), share + 0.1, 1)
     yield Progress(

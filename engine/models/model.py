@@ -8,7 +8,7 @@ parameters and derived quantities by name, with angles in degrees of the stimulu
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -202,7 +202,9 @@ class Model:
         """The density at the errors `GRID − shift`, averaged over trials of one set size."""
         if self.curve:
             return self.curve(values, design, shift)
-        trials = 1 if self.needs == Needs() else min(len(design), _TRIALS_IN_A_CURVE)
+        if self.needs == Needs():
+            return densities(_grid_layout(self, int(design.set_sizes[0]), shift), values[None])
+        trials = min(len(design), _TRIALS_IN_A_CURVE)
         chosen = np.arange(trials) * len(design) // trials
         each = self.density(values, design[chosen.repeat(POINTS)], np.tile(GRID - shift, trials))
         return np.asarray(each.reshape(trials, POINTS).mean(axis=0))
@@ -210,3 +212,9 @@ class Model:
     def simulate(self, values: Floats, design: Design, rng: np.random.Generator) -> Floats:
         """One error a trial."""
         return wrap(self.draw(np.array(values, np.float64), design, rng))
+
+
+@lru_cache(maxsize=64)
+def _grid_layout(model: Model, set_size: int, shift: float) -> Layout:
+    """Every subject's curve is drawn on the same one."""
+    return model.layout(Design.of_set_sizes(np.full(POINTS, set_size)), GRID - shift)

@@ -37,7 +37,7 @@ _RESIDUAL_REACH, _NON_TARGET_CEILING = 8.0, 5.0
 
 
 def group_sections(comparison: Comparison, trials: CircularTrials) -> list[Section]:
-    pair = _pair(comparison, 0)
+    pair = _pair(comparison.ranked, 0)
     leaders = {entrant.name: entrant.distributions for entrant in pair}
     note = averaging_note(trials, comparison.ranked[0].distributions)
     panels = [*mean_panels(trials, leaders), *_mean_residuals(pair, trials)]
@@ -46,7 +46,7 @@ def group_sections(comparison: Comparison, trials: CircularTrials) -> list[Secti
         panels = _non_target_panels(everyone, shared_period(trials)[0], "Mean, ")
         summary = [_clustering(everyone, shared_period(trials)[0])]
         sections.append(Section("Non-target errors", summary, panels=panels))
-    if models := _by_distance(pair):
+    if models := _by_distance(comparison, 0):
         sections.append(distance_section(models, trials.common_period))
     return sections
 
@@ -55,7 +55,7 @@ def curves_section(
     comparison: Comparison, dataset: Dataset, subject: Subject, challenger: int
 ) -> Section:
     trials, scores = dataset.circular, comparison.scores_of(subject)
-    fitted = _subject_densities(_pair(comparison, challenger), trials, subject)
+    fitted = _subject_densities(_pair(comparison.ranked, challenger), trials, subject)
     if scores.empty:
         return Section("Curves", ["This subject has too few trials to compare models on."])
 
@@ -89,7 +89,7 @@ def curves_section(
 def residuals_section(
     comparison: Comparison, dataset: Dataset, subject: Subject, challenger: int
 ) -> Section:
-    trials, pair = dataset.circular, _pair(comparison, challenger)
+    trials, pair = dataset.circular, _pair(comparison.ranked, challenger)
     fitted, period = _subject_densities(pair, trials, subject), trials.periods[subject.study]
     residuals = {
         name: np.array([observed - predicted for observed, predicted in own.values()])
@@ -117,18 +117,22 @@ def non_target_section(comparison: Comparison, dataset: Dataset, subject: Subjec
 def distances_section(
     comparison: Comparison, dataset: Dataset, subject: Subject, challenger: int
 ) -> Section:
-    if models := _by_distance(_pair(comparison, challenger)):
+    if models := _by_distance(comparison, challenger):
         return distance_section(models, dataset.circular.common_period)
     return Section("Distance", ["These subjects have no non-targets in the data."])
 
 
-def _by_distance(pair: list[Entrant]) -> dict[str, SwapsByDistance]:
+def _by_distance(comparison: Comparison, challenger: int) -> dict[str, SwapsByDistance]:
+    """The first challengers are those whose swaps depend on distance."""
+    best, *others = comparison.ranked
+    others.sort(key=lambda entrant: not entrant.fits.model.needs.distances)
+    pair = _pair([best, *others], challenger)
     return {entrant.name: entrant.by_distance for entrant in pair if entrant.by_distance}
 
 
-def _pair(comparison: Comparison, challenger: int) -> list[Entrant]:
+def _pair(ranked: list[Entrant], challenger: int) -> list[Entrant]:
     """The group's best model and one other, since a small panel has no room for more."""
-    best, *others = comparison.ranked
+    best, *others = ranked
     return [best, others[challenger % len(others)]] if others else [best]
 
 

@@ -30,7 +30,8 @@ def distance_section(models: Mapping[str, SwapsByDistance], period: int) -> Sect
     key = (
         f"Near is within ±{NEAR_DEGREES * period / 360:g}°. Chance pairs each non-target with the "
         "errors of all its cell's trials. A model's line is the same measure of responses "
-        "simulated from its fits. Distances are radians along the ring, or in the file's own unit."
+        "simulated from its fits. Points pool the set sizes. Distances are radians along the ring, "
+        "or in the file's own unit."
     )
     table = Table("distances", "Responses near a non-target, above chance", frame, columns)
     return Section(TITLE, [_gradient(first)], [chart], [table], [key])
@@ -38,14 +39,12 @@ def distance_section(models: Mapping[str, SwapsByDistance], period: int) -> Sect
 
 def _gradient(swaps: SwapsByDistance) -> str:
     """The nearest non-targets against all the others, which is one test whatever the bins."""
-    if len(swaps.distances) < 2:
-        return "Every non-target is at the same distance from its target."
     differences = 100 * swaps.nearest_less_rest
     if len(differences) < 2:
-        return "An interval for the effect of distance needs two subjects."
+        return "A test needs two subjects with several distances at one set size."
     mean, low, high = t_interval(differences)
     verdict = "more" if low > 0 else "fewer" if high < 0 else "neither clearly more nor fewer"
     return (
-        f"The nearest non-targets drew {verdict} responses than the others (difference "
+        f"Within set sizes, the nearest non-targets drew {verdict} responses than the others ("
         f"{number(mean, '+.1f')} points, 95% CI {interval(low, high, '.1f')})."
     )

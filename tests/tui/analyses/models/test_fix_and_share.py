@@ -68,4 +68,4 @@ async def test_the_explorer_shows_swaps_against_distance(tmp_path):
     path = write_csv(trials, tmp_path / "places.csv")
     async with explorer(path, view="Models: Distance") as pilot:
         await settled(pilot)
-        assert "The nearest non-targets drew more responses" in " ".join(screen_text(pilot).split())
+        assert "the nearest non-targets drew more responses" in " ".join(screen_text(pilot).split())
