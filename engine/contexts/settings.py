@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from wmtui.engine.errors import InputError
-from wmtui.engine.settings import AnalysisSettings, fields_of, setting
+from wmtui.engine.settings import AnalysisSettings, fields_of, option_for, setting
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class FilterSettings(AnalysisSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if len(self.mu0) not in (0, 2):
-            raise InputError("--mu0 takes two numbers, as in --mu0 0.1,0.")
+            raise InputError(f"{option_for('mu0')} takes two numbers, as in 0.1,0.")
         for field in fields_of(type(self)):
             values = getattr(self, field.name)
             if field.many and field.default and not 0 < len(values) == len(set(values)):

@@ -20,19 +20,19 @@ PROBE_EVERY = 3
 
 
 @dataclass(frozen=True)
-class _Design:
+class _Ring:
     """Contexts sit around a ring. All lengths are in arena radii."""
 
     contexts: int
-    ring: float
+    radius: float
     spread: float
 
 
-_DESIGNS = {
-    "clear": _Design(contexts=5, ring=0.62, spread=0.07),
-    "overlapping": _Design(contexts=5, ring=0.33, spread=0.17),
+_RINGS = {
+    "clear": _Ring(contexts=5, radius=0.62, spread=0.07),
+    "overlapping": _Ring(contexts=5, radius=0.33, spread=0.17),
     # One context that fills the arena evenly, whose SD on each axis is half the radius.
-    "none": _Design(contexts=1, ring=0.0, spread=0.5),
+    "none": _Ring(contexts=1, radius=0.0, spread=0.5),
 }
 
 
@@ -40,15 +40,15 @@ def simulate_locations(
     layout: Layout, study: str, subjects: int = 8, trials: int = 200, seed: int = 1
 ) -> LocationTrials:
     """Runs of dots from contexts that recur. `block` names the context, so labels recur too."""
-    design = _DESIGNS[layout]
+    ring = _RINGS[layout]
     studied, probed = [], []
     for subject in range(1, subjects + 1):
         rng = generator(seed, "locations", layout, subject)
-        blocks = _block_sequence(design.contexts, trials, rng)
-        points = _dots(design, blocks, rng)
+        blocks = _block_sequence(ring.contexts, trials, rng)
+        points = _dots(ring, blocks, rng)
         means = _running_means(points, blocks)
-        recalled = _recalled(points, means, design.spread, rng)
-        last, horizon, predicted = _predicted(points, means, design.spread, rng)
+        recalled = _recalled(points, means, ring.spread, rng)
+        last, horizon, predicted = _predicted(points, means, ring.spread, rng)
         who = np.full(trials, subject)
         studied.append(np.column_stack([who, np.arange(trials) + 1, points, recalled, blocks + 1]))
         probed.append(np.column_stack([who[last], last + 1, horizon, predicted]))
@@ -76,12 +76,12 @@ def _block_sequence(contexts: int, trials: int, rng: np.random.Generator) -> Int
     return pd.factorize(sequence)[0].astype(np.int64)
 
 
-def _dots(design: _Design, blocks: Ints, rng: np.random.Generator) -> Floats:
-    if design.contexts == 1:
+def _dots(ring: _Ring, blocks: Ints, rng: np.random.Generator) -> Floats:
+    if ring.contexts == 1:
         return _uniform_in_arena(len(blocks), rng)
-    turns = rng.permutation(design.contexts) / design.contexts + rng.random()
-    centres = _polar(design.ring * rng.uniform(0.8, 1.2, design.contexts), turns)
-    return _kept_inside(centres[blocks] + rng.normal(0, design.spread, (len(blocks), 2)))
+    turns = rng.permutation(ring.contexts) / ring.contexts + rng.random()
+    centres = _polar(ring.radius * rng.uniform(0.8, 1.2, ring.contexts), turns)
+    return _kept_inside(centres[blocks] + rng.normal(0, ring.spread, (len(blocks), 2)))
 
 
 def _running_means(points: Floats, blocks: Ints) -> Floats:

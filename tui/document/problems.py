@@ -61,7 +61,7 @@ def subject_problems(findings: Sequence[Finding], dataset: Dataset) -> list[str]
         if found := [each for each in findings if each.kind == kind]:
             names = listing(subject_name(each.subject, dataset) for each in found)
             total = f" ({sum(each.detail for each in found):,})" if kind == "unanswered" else ""
-            sentences.append(f"{meaning}{total}: subject{'s' * (len(found) > 1)} {names}.")
+            sentences.append(f"{meaning}{total}: subject{'s' if len(found) > 1 else ''} {names}.")
     return sentences
 
 

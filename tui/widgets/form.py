@@ -120,5 +120,5 @@ def _control(field: Field, columns: Sequence[str]) -> Choice | Input:
     if field.kind is bool:
         return Choice(["no", "yes"])
     if field.choices and not field.many:
-        return Choice([""] * field.optional + [str(choice) for choice in field.choices])
+        return Choice(([""] if field.optional else []) + [str(choice) for choice in field.choices])
     return Entry(compact=True, placeholder=_UNSET if field.optional else "")

@@ -111,7 +111,9 @@ class Page(Lines, can_focus=True):
             top = self._top = max(min(self._top, cursor, total - room), cursor - room + 1, 0)
         every = text_columns(table, is_ascii(self.app), slice(top, top + room))
         columns = leading_columns(every, area.width)
-        remarks = [f"rows {top + 1:,} to {min(top + room, total):,} of {total:,}"] * (total > room)
+        remarks = (
+            [f"rows {top + 1:,} to {min(top + room, total):,} of {total:,}"] if total > room else []
+        )
         if hidden := len(every) - len(columns):
             remarks.append(f"{count(hidden, 'more column')} in the export")
         remark = f"  {', '.join(remarks)}" if remarks else ""

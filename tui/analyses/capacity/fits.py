@@ -22,8 +22,8 @@ _COLUMNS = {
 def fits_section(estimates: Estimates) -> Section:
     means, several = estimates.mean_fits, len(estimates.design.studies) > 1
     columns = {"study": Column("study"), **_COLUMNS} if several else _COLUMNS
-    title = "Means over subjects" + ", without cells of pure guessing" * bool(
-        estimates.guessing_cells
+    title = "Means over subjects" + (
+        ", without cells of pure guessing" if estimates.guessing_cells else ""
     )
     charts = []
     if means["set_size"].nunique() > 1 and means["study"].nunique() <= _MOST_STUDIES_DRAWN:

@@ -44,7 +44,9 @@ def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
 
 def ranking_section(comparison: Comparison, dataset: Dataset) -> Section:
     done, planned = len(comparison.entrants), comparison.planned
-    summary = [f"{done} of {planned} models so far."] * (done < planned) + _verdict(comparison)
+    summary = _verdict(comparison)
+    if done < planned:
+        summary.insert(0, f"{done} of {planned} models so far.")
     columns, name = _columns(comparison), CRITERIA[comparison.criterion]
     tables = [Table("comparison", f"Totals over subjects, by {name}", comparison.ranking, columns)]
     if comparison.entrants[0].scores["study"].nunique() > 1:

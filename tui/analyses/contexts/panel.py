@@ -74,7 +74,7 @@ class Panel(Lines):
 
     def _record(self, frame: Frame, width: int, spare: int) -> list[Row]:
         """Spare rows go to the strips, and then to gaps between the parts."""
-        gap: list[Row] = [[]] * (spare >= _ROWS_FOR_GAPS)
+        gap: list[Row] = [[]] if spare >= _ROWS_FOR_GAPS else []
         each, extra = divmod(max(spare - 6 * len(gap), 3), 3)
         parts = [
             self._position(frame, width),

@@ -71,9 +71,8 @@ def prediction_sentences(result: ContextResult) -> list[str]:
     def distances(column: str) -> str:
         return listing((number(value) for value in table[column]), _MOST_HORIZONS)
 
-    ahead = (
-        f"{listing(table['horizon'], _MOST_HORIZONS)} trial{'s' * int(table['horizon'].max() > 1)}"
-    )
+    unit = "trials" if table["horizon"].max() > 1 else "trial"
+    ahead = f"{listing(table['horizon'], _MOST_HORIZONS)} {unit}"
     means = (
         f"Predicting {ahead} ahead, subjects answered {distances('observed')} radii from the last "
         f"dot, and the model {distances('predicted')}."
@@ -141,4 +140,4 @@ def prediction_section(result: ContextResult, arenas: Sequence[Arena] = ()) -> S
         "--show and --show-probes choose others."
     ]
     summary = [" ".join(prediction_sentences(result))]
-    return Section("Prediction", summary, [*charts, *arenas], tables, details * bool(arenas))
+    return Section("Prediction", summary, [*charts, *arenas], tables, details if arenas else [])

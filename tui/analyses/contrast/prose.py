@@ -45,7 +45,9 @@ def headline(effect: Effect, factor: Factor) -> str:
     if len(effect.pairs) > 1:
         overall = ""
         if test := _omnibus(effect):
-            overall = _f_test(test) + f", n = {test.n}" * (test.n < len(factor.people)) + "; "
+            overall = (
+                _f_test(test) + (f", n = {test.n}" if test.n < len(factor.people) else "") + "; "
+            )
         differing = f"{effect.differing} of {count(effect.tested, 'pair')} differ"
         return f"{label}: {overall}{differing}{_untested_pairs(effect)}."
     (pair,) = effect.pairs
@@ -95,7 +97,7 @@ def _findings(effect: Effect, factor: Factor) -> Iterator[str]:
         return
     if overall := _omnibus(effect):
         verb = "varied" if overall.p < ALPHA else "did not vary significantly"
-        eta = f"{'partial ' * factor.paired}η² = {number(overall.eta_squared)}"
+        eta = f"{'partial ' if factor.paired else ''}η² = {number(overall.eta_squared)}"
         yield (
             f"{subject} {verb} with {factor_name(factor)}, {_f_test(overall)}, {eta}, n = "
             f"{overall.n}."
@@ -131,7 +133,9 @@ def _comparison(effect: Effect, pair: Pair, factor: Factor) -> str:
         level = effect.levels[index]
         n = "" if factor.paired else f", n = {level.n}"
         return (
-            f" (M = {amount(quantity, level.mean)}, SD = {amount(quantity, level.sd)}{n})" * alone
+            f" (M = {amount(quantity, level.mean)}, SD = {amount(quantity, level.sd)}{n})"
+            if alone
+            else ""
         )
 
     if pair.direction:
@@ -166,13 +170,13 @@ def robustness(contrast: Contrast, effect: Effect) -> str:
     start = f"The conclusion about {named(effect.quantity)}"
     if not differing:
         return f"{start} was the same under {_models(agreeing)}." if agreeing else ""
-    fully = " in full" * (len(effect.pairs) > 1)
+    fully = " in full" if len(effect.pairs) > 1 else ""
     held = f"held under {_models(agreeing)}, but not" if agreeing else "did not hold"
     return f"{start} {held}{fully} under {listing(differing)}."
 
 
 def _models(names: list[str]) -> str:
-    return f"the {listing(names)} model{'s' * (len(names) > 1)}"
+    return f"the {listing(names)} model{'s' if len(names) > 1 else ''}"
 
 
 def _dissent(rival: Effect, effect: Effect) -> str:

@@ -143,7 +143,7 @@ def _different_meanings(families: Sequence[Sequence[Effect]]) -> list[str]:
         for rival in rivals
         if rival.quantity.label != first.quantity.label
     ]
-    return [f"Compare directions rather than sizes: {'; '.join(meanings)}."] * bool(meanings)
+    return [f"Compare directions rather than sizes: {'; '.join(meanings)}."] if meanings else []
 
 
 def _differences(name: str, title: str, factor: Factor, effects: Iterable[Effect]) -> Table:

@@ -63,7 +63,7 @@ def _against_set_size(result: FittedModel, quantity: Quantity) -> Chart:
         layers += [Line(x, rows["mean"], ink=ink), *_means(x, rows, label or "mean, 95% CI", ink)]
     x_axis = Axis("set size", (set_sizes[0] - 0.5, set_sizes[-1] + 0.5), set_sizes.tolist())
     # The key then names the series, and has no entry for the error bars.
-    bars = ", 95% CI" * (len(series) > 1 and len(result.fits.subject_rows) > 1)
+    bars = ", 95% CI" if len(series) > 1 and len(result.fits.subject_rows) > 1 else ""
     return Chart(f"{quantity.label} by set size{bars}", x_axis, Axis(titled(quantity)), layers)
 
 
@@ -75,8 +75,8 @@ def _side_by_side(result: FittedModel, quantity: Quantity) -> Chart:
     for place, (label, rows) in enumerate(series):
         own = estimates[labels == label]
         x = place + np.linspace(-0.3, -0.12, len(own))
-        layers.append(Points(x, own, fine=True, ink="muted", label="subjects" * (place == 0)))
-        layers += _means(place, rows, "mean, 95% CI" * (place == 0), 0)
+        layers.append(Points(x, own, fine=True, ink="muted", label="" if place else "subjects"))
+        layers += _means(place, rows, "" if place else "mean, 95% CI", 0)
     names = [label or "all" for label, _ in series]
     x_axis = Axis(
         column_listing(fits.conditions), (-0.6, len(series) - 0.4), range(len(series)), names
@@ -91,7 +91,7 @@ def parameter_sentences(result: FittedModel, with_intervals: bool) -> Iterator[s
     for quantity in result.fits.model.leading:
         clauses = [
             listing(_estimate(quantity, row, with_intervals, across) for _, row in ends.iterrows())
-            + f" for {label}" * bool(label)
+            + (f" for {label}" if label else "")
             for label, rows in _series(result, quantity)
             if len(known := rows[rows["n_subjects"] > 0])
             for ends in [known.iloc[sorted({0, len(known) - 1})]]

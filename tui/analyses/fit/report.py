@@ -122,7 +122,7 @@ def parameters_section(result: FittedModel) -> Section:
         [" ".join(summary)],
         parameter_charts(result),
         [Table("parameters", "Means over subjects", means, columns)],
-        [omitted] * (series > MOST_SERIES),
+        [omitted] if series > MOST_SERIES else [],
     )
 
 
@@ -171,7 +171,8 @@ def _units(fits: Fits) -> str:
     ends = " Low and high are the ends of 95% profile-likelihood intervals."
     return (
         "Estimates in degrees are degrees of the stimulus. All others, and log-likelihoods per "
-        f"radian, are on the full circle, with orientations doubled.{ends * fits.has_intervals}"
+        f"radian, are on the full circle, with orientations doubled."
+        + (ends if fits.has_intervals else "")
     )
 
 

@@ -83,7 +83,7 @@ def mean_panels(trials: CircularTrials, models: Mapping[str, MeanDistributions])
 def averaging_note(trials: CircularTrials, distributions: MeanDistributions) -> str:
     everyone = len(trials.subjects)
     whom = count(distributions.subjects, "subject")
-    whom += f" of the {everyone:,}" * (distributions.subjects < everyone)
+    whom += f" of the {everyone:,}" if distributions.subjects < everyone else ""
     return f"Panels marked Mean average the histograms and the fitted curves of {whom}."
 
 

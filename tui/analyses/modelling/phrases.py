@@ -30,7 +30,9 @@ def change_spec(quantity: Quantity) -> str:
 
 
 def change(quantity: Quantity, value: float, sign: str = "") -> str:
-    return number(value, sign + change_spec(quantity)) + DEGREES * (quantity.unit == DEGREES)
+    return number(value, sign + change_spec(quantity)) + (
+        DEGREES if quantity.unit == DEGREES else ""
+    )
 
 
 def model_phrase(choice: ModelChoice) -> str:
@@ -38,7 +40,7 @@ def model_phrase(choice: ModelChoice) -> str:
 
 
 def at_each(set_sizes: Sequence[int]) -> str:
-    return f"at {'each of ' * (len(set_sizes) > 1)}{set_size_phrase(set_sizes)}"
+    return f"at {'each of ' if len(set_sizes) > 1 else ''}{set_size_phrase(set_sizes)}"
 
 
 def factor_name(factor: Factor) -> str:

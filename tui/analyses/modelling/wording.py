@@ -63,7 +63,7 @@ def heading(quantity: Quantity) -> str:
 
 
 def amount(quantity: Quantity, value: float) -> str:
-    return number(value, spec(quantity)) + DEGREES * (quantity.unit == DEGREES)
+    return number(value, spec(quantity)) + (DEGREES if quantity.unit == DEGREES else "")
 
 
 def additions(choice: ModelChoice, period: int = 360) -> str:

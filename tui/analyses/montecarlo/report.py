@@ -98,7 +98,7 @@ def _from_data(outcome: MonteCarloOutcome) -> bool:
 
 def _name(outcome: MonteCarloOutcome, scenario: Scenario) -> str:
     if _from_data(outcome):
-        return scenario.name + " as amended" * scenario.amended
+        return scenario.name + (" as amended" if scenario.amended else "")
     return "a custom design" if scenario.amended else "the paper's design"
 
 
@@ -247,7 +247,7 @@ def _methods(outcome: MonteCarloOutcome) -> str:
         sentences.append(
             "Each study was simulated with its own design, and a population estimated from its "
             "subjects with K as the mean of K_Pm and K_SD"
-            f"{', except as amended' * first.scenario.amended}."
+            f"{', except as amended' if first.scenario.amended else ''}."
         )
         sentences.append(
             "That population includes the estimates' noise, so its simulations are a reference "

@@ -140,8 +140,10 @@ def _cautions(power: Power) -> Iterator[str]:
     if pilot and pilot.factor and effect.mean_source == "pilot":
         levels = f"{level_name(pilot.factor, 1)} less {level_name(pilot.factor, 0)}"
         ends = interval(*pilot.effects[effect.name].pairs[0].test.interval(), change_spec(quantity))
-        chosen = " It is also the largest of the parameters' effects, which flatters it." * (
-            len(pilot.effects) > 1
+        chosen = (
+            " It is also the largest of the parameters' effects, which flatters it."
+            if len(pilot.effects) > 1
+            else ""
         )
         yield (
             f"The effect is the pilot's, {levels}, whose 95% interval is {ends}.{chosen} The true "
@@ -212,7 +214,7 @@ def _methods(power: Power) -> Iterator[str]:
             if each != quantity
         ]
         if typical:
-            averaged = ", on average over set sizes" * (population.values.shape[1] > 1)
+            averaged = ", on average over set sizes" if population.values.shape[1] > 1 else ""
             yield f"Subjects had {listing(typical)}{averaged}."
     mean, spread = power.baseline
     yield (
@@ -227,7 +229,7 @@ def _methods(power: Power) -> Iterator[str]:
             f"{change(quantity, effect.spread)}{_SPREADS[effect.spread_source]}."
         )
     test = "paired t test" if plan.paired else "Welch t test"
-    averaged = ", averaged over set sizes," * (population.values.shape[1] > 1)
+    averaged = ", averaged over set sizes," if population.values.shape[1] > 1 else ""
     yield (
         f"Each simulated subject was refitted by maximum likelihood, and the estimates{averaged} "
         f"entered a two-sided {test} at α = {plan.alpha:g}."

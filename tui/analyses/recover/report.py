@@ -204,7 +204,8 @@ def _methods(recovery: Recovery, criterion: str) -> Iterator[str]:
     models = listing(map(model_phrase, plan.choices))
     several = len(plan.choices) > 1
     yield (
-        f"We simulated {count(plan.repetitions, 'subject')} from {'each of ' * several}{models}, "
+        f"We simulated {count(plan.repetitions, 'subject')} from "
+        f"{'each of ' if several else ''}{models}, "
         f"with {_design(recovery)}."
     )
     if recovery.from_fits:

@@ -89,7 +89,9 @@ def _planned(dataset: Dataset, report: ReportSettings) -> Iterator[Part]:
             yield Part(name, settings)
             continue
         # The paper's own design, too, where its figures can stand beside ours.
-        for design in dict.fromkeys([settings.design, *["paper"] * has_paper_studies(dataset)]):
+        for design in dict.fromkeys(
+            [settings.design, *(["paper"] if has_paper_studies(dataset) else [])]
+        ):
             for variant in ("slots", "hybrid"):
                 yield Part(name, replace(settings, design=design, variant=variant))
 

@@ -104,11 +104,11 @@ def _methods(simulation: Simulation) -> Iterator[str]:
         )
         yield (
             f"We fitted {phrase} to each subject by maximum likelihood, and simulated a new "
-            f"response to each of their trials from the fit{f', with {fixed}' * bool(fixed)}."
+            f"response to each of their trials from the fit{f', with {fixed}' if fixed else ''}."
         )
         return
-    each = " in each condition" * (bool(experiment.effects) and experiment.paired)
-    groups = " in each of two groups" * (bool(experiment.effects) and not experiment.paired)
+    each = " in each condition" if experiment.effects and experiment.paired else ""
+    groups = " in each of two groups" if experiment.effects and not experiment.paired else ""
     yield (
         f"We simulated {count(experiment.subjects, 'subject')}{groups} from {phrase}, with "
         f"{count(experiment.trials, 'trial')} {at_each(experiment.population.set_sizes)}{each}."

@@ -124,7 +124,7 @@ def sweep_section(result: SweepResult, caveats: Sequence[str] = ()) -> Section:
     if cells["cosine"].isna().all():
         return Section(TITLE, [NO_DIRECTION], tables=tables)
     best = cells.iloc[cells["cosine"].argmax()]
-    details = [_choice_note(cells, best)] * (len(cells) > 1)
+    details = [_choice_note(cells, best)] if len(cells) > 1 else []
     summary = [" ".join(_sentences(result, best))]
     return Section(TITLE, summary, _charts(result, best), tables, [*details, *caveats])
 

@@ -63,7 +63,7 @@ def contents_of(opened: Opened) -> Contents:
         for label in labels.categories
     ]
     return Contents(
-        size + f", {files:,} files" * (files > 1),
+        size + (f", {files:,} files" if files > 1 else ""),
         {name: [table.cell(name, row) for row in shown] for name in table.columns},
         filters[:_MOST_FILTERS],
     )

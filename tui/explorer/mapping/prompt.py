@@ -120,7 +120,7 @@ class Prompt(Completing):
             self.close(self.line.value.strip(f"{self._separator} "))
         elif self._separator:
             *earlier, last = self.line.value.split(self._separator)
-            earlier += [last] * (last.strip().casefold() not in chosen.casefold())
+            earlier += [last] if last.strip().casefold() not in chosen.casefold() else []
             self.type_in(self._separator.join([*earlier, chosen, ""]))
         else:
             self.close(chosen)

@@ -120,6 +120,6 @@ class Fields(Lines, can_focus=True):
             self.targets.append(Target(Region(0, y, width, 1), partial(self._click, item.name)))
         if total > room:
             above, below = self._top, total - room - self._top
-            more = [f"▴ {above} more"] * bool(above) + [f"▾ {below} more"] * bool(below)
+            more = ([f"▴ {above} more"] if above else []) + ([f"▾ {below} more"] if below else [])
             rows.append([self.piece("  ".join(more), styles.muted)])
         return rows
