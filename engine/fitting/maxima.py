@@ -13,6 +13,7 @@ from wmtui.engine.fitting.search import search
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import nearest_turn
 
+_FEW_OUTLIERS = 3
 _VALLEY_DEPTH = 1e-3
 _ALONG_THE_WAY = (0.05, 0.25, 0.5, 0.9)
 
@@ -44,7 +45,29 @@ def find_maxima(problem: Problem) -> Maxima:
         found = _search_with_biases(
             problem, np.vstack([boxes, boxes]), np.vstack([starts, swapping])
         )
+    # A few outliers may be guesses or the tail of a broader peak, and each reading is a maximum.
+    for index in space.free:
+        outliers = (1 - found.point[index]) * len(problem.errors)
+        if space.parameters[index].is_probability and 0 < outliers < _FEW_OUTLIERS:
+            reached, point = problem.profile(found.point, index, space.bounds[index, HIGH])
+            if reached > found.log_likelihood:
+                found = climb_from(problem, np.vstack([found.points, point]))
     return found
+
+
+def climb_from(problem: Problem, points: Floats) -> Maxima:
+    """The maxima nearest these points, each within its own box."""
+    space, boxes = problem.space, np.array([problem.space.box_of(point) for point in points])
+    if problem.model.has_cusp:
+        # Newton's method stalls on a cusp, so a fit's own bias stays where the full search put it.
+        own = [
+            i for i, each in enumerate(space.parameters) if each.is_direction and not each.shared
+        ]
+        boxes[:, own, LOW] = boxes[:, own, HIGH] = points[:, own]
+    # In one box, a climb can stop as soon as it nears a maximum that another has found.
+    if (boxes == boxes[0]).all():
+        return search_from(problem, boxes[:1], points[None, :, None].copy())
+    return search_from(problem, boxes, points[:, None, None].copy())
 
 
 def _search_with_biases(problem: Problem, boxes: Floats, starts: Floats) -> Maxima:

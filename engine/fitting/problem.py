@@ -47,11 +47,11 @@ class Problem:
     def log_likelihood(self, point: Floats) -> float:
         return log_likelihood(self.objective, np.array(point, np.float64))
 
-    def profile(self, start: Floats, index: int, value: float) -> float:
-        """The log-likelihood at the maximum nearest to `start`, with one coordinate held."""
-        box = self.space.bounds.copy()
+    def profile(self, start: Floats, index: int, value: float) -> tuple[float, Floats]:
+        """The log-likelihood and point of the maximum nearest `start`, with one coordinate held."""
+        box, point = self.space.bounds.copy(), np.array(start, np.float64)
         box[index, :2] = value
-        return climb_alone(self.objective, box, np.array(start, np.float64))
+        return climb_alone(self.objective, box, point), point
 
 
 class Batch(NamedTuple):

@@ -13,7 +13,12 @@ import numpy as np
 from wmtui.engine.fitting import rules
 from wmtui.engine.fitting.bias import likely_biases
 from wmtui.engine.fitting.box import HIGH, LOW
-from wmtui.engine.fitting.maxima import Maxima, find_maxima, search_from, with_biases_aligned
+from wmtui.engine.fitting.maxima import (
+    Maxima,
+    climb_from,
+    find_maxima,
+    with_biases_aligned,
+)
 from wmtui.engine.fitting.objective import SHARED, objective_of
 from wmtui.engine.fitting.problem import Problem
 from wmtui.engine.fitting.space import Space
@@ -102,13 +107,13 @@ class Joint:
             point = space.bounds[:, LOW].copy()
             point[shared] = values
             starts.append(self.best_given(point))
-        found = _climb_from(whole, np.array(starts))
+        found = climb_from(whole, np.array(starts))
         # A climb cannot leave its box, or a fit's own local maximum. Searching each fit can.
         for _ in range(_MOST_ROUNDS):
             point = self.best_given(found.point)
             if whole.log_likelihood(point) < found.log_likelihood + _GAIN_WORTH_A_ROUND:
                 break
-            found = _climb_from(whole, np.vstack([found.points, point]))
+            found = climb_from(whole, np.vstack([found.points, point]))
         for index in shared:
             if space.parameters[index].is_direction:
                 found = with_biases_aligned(found, index)
@@ -120,19 +125,3 @@ def _starts_of(whole: Problem, index: int) -> list[float]:
     if space.parameters[index].is_direction:
         return list(likely_biases(whole, index))
     return [start for ends in space.pieces(index) for start in space.starts_of(index, *ends)]
-
-
-def _climb_from(whole: Problem, points: Floats) -> Maxima:
-    boxes = np.array([whole.space.box_of(point) for point in points])
-    if whole.model.has_cusp:
-        # Newton's method stalls on a cusp, so each fit's own bias moves only between the climbs.
-        own = [
-            index
-            for index, parameter in enumerate(whole.space.parameters)
-            if parameter.is_direction and not parameter.shared
-        ]
-        boxes[:, own, LOW] = boxes[:, own, HIGH] = points[:, own]
-    # In one box, a climb can stop as soon as it nears a maximum that another has found.
-    if (boxes == boxes[0]).all():
-        return search_from(whole, boxes[:1], points[None, :, None].copy())
-    return search_from(whole, boxes, points[:, None, None].copy())

@@ -79,7 +79,7 @@ def _is_imprecise(problem: Problem, point: Floats, standard_errors: Floats, inde
         distance = abs(math.log(value / estimate) if parameter.log else value - estimate)
         if is_interior and distance > _OUT_OF_REACH * standard_errors[index]:
             continue
-        if low <= value <= high and problem.profile(point, index, value) > (
+        if low <= value <= high and problem.profile(point, index, value)[0] > (
             problem.log_likelihood(point) - DROP
         ):
             return True

@@ -86,11 +86,14 @@ class Model:
             raise InputError(f"{self.name} has no parameter {name!r}. It has {known}.")
         return self.quantities[name]
 
+    def decided_by(self, parameters: set[str]) -> set[str]:
+        """These parameters, and the quantities that depend on no others."""
+        return parameters | {each.name for each in self.derived if parameters.issuperset(each.of)}
+
     @cached_property
     def leading(self) -> list[Quantity]:
         """What plots, sentences and tests are about: the headline, less what adds nothing."""
-        fixed = {parameter.name for parameter in self.parameters if parameter.is_fixed}
-        fixed |= {derived.name for derived in self.derived if fixed.issuperset(derived.of)}
+        fixed = self.decided_by({p.name for p in self.parameters if p.is_fixed})
         headline = (self.quantities[name] for name in self.headline if name not in fixed)
         return [quantity for quantity in headline if not quantity.restates]
 

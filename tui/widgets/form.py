@@ -121,4 +121,4 @@ def _control(field: Field, columns: Sequence[str]) -> Choice | Input:
         return Choice(["no", "yes"])
     if field.choices and not field.many:
         return Choice(([""] if field.optional else []) + [str(choice) for choice in field.choices])
-    return Entry(compact=True, placeholder=_UNSET if field.optional else "")
+    return Entry(compact=True, placeholder=_UNSET if field.default in (None, ()) else "")

@@ -87,14 +87,16 @@ def _side_by_side(result: FittedModel, quantity: Quantity) -> Chart:
 def parameter_sentences(result: FittedModel, with_intervals: bool) -> Iterator[str]:
     """One a quantity, at the smallest and the largest set size that have an estimate."""
     lead = "Mean" if len(result.fits.subject_rows) > 1 else "The estimate of"
-    across = _across_set_sizes(result.fits)
-    for quantity in result.fits.model.leading:
+    model = result.fits.model
+    shared = model.decided_by({model.names[index] for index in model.shared})
+    for quantity in model.leading:
+        across = _across_set_sizes(result.fits) and quantity.name not in shared
         clauses = [
             listing(_estimate(quantity, row, with_intervals, across) for _, row in ends.iterrows())
             + (f" for {label}" if label else "")
             for label, rows in _series(result, quantity)
             if len(known := rows[rows["n_subjects"] > 0])
-            for ends in [known.iloc[sorted({0, len(known) - 1})]]
+            for ends in [known.iloc[sorted({0, len(known) - 1}) if across else [-1]]]
         ]
         if clauses:
             yield f"{lead} {quantity.label} was {'; '.join(clauses)}."

@@ -171,7 +171,7 @@ def _units(fits: Fits) -> str:
     ends = " Low and high are the ends of 95% profile-likelihood intervals."
     return (
         "Estimates in degrees are degrees of the stimulus. All others, and log-likelihoods per "
-        f"radian, are on the full circle, with orientations doubled."
+        "radian, are on the full circle, with orientations doubled."
         + (ends if fits.has_intervals else "")
     )
 
@@ -199,6 +199,8 @@ def _methods(fits: Fits) -> str:
 
 def _results(result: FittedModel) -> str:
     fits = result.fits
+    if not fits.model.leading:
+        return f"Every parameter of the {fits.model.name} model was fixed."
     if not (sentences := list(parameter_sentences(result, with_intervals=True))):
         return f"The data were too few to estimate the {fits.model.name} model's parameters."
     subjects = len(fits.subject_rows)

@@ -75,20 +75,21 @@ def additions(choice: ModelChoice, period: int = 360) -> str:
         added.append("swaps")
     added += [_fixed(model, name, period) for name, _ in choice.fixed]
     if choice.shared:
-        added.append(f"one {listing(choice.shared)} for each subject")
+        labels = (model.quantities[name].label for name in choice.shared)
+        added.append(f"{listing(labels)} shared within subjects")
     return f" with {listing(added)}" if added else ""
 
 
 def _fixed(model: Model, name: str, period: int) -> str:
-    """As in "kappa fixed at 15.1 (sd 15°)"."""
+    """As in "κ fixed at 15.1 (SD 15°)"."""
     estimates = model.estimates(model.typical, period)
 
     def value(quantity: Quantity) -> str:
         return f"{estimates[quantity.name]:.4g}{DEGREES if quantity.unit == DEGREES else ''}"
 
-    implied = [each for each in model.derived if each.of == (name,) and each.inverse]
-    others = "".join(f" ({each.name} {value(each)})" for each in implied)
-    return f"{name} fixed at {value(model.quantities[name])}{others}"
+    implied = [each for each in model.derived if each.of == (name,) and each.unit]
+    others = "".join(f" ({each.label} {value(each)})" for each in implied)
+    return f"{model.quantities[name].label} fixed at {value(model.quantities[name])}{others}"
 
 
 def additions_to(fits: Fits) -> str:

@@ -18,7 +18,7 @@ def test_a_fixed_sd_is_in_degrees_of_the_stimulus_and_the_methods_say_so(path):
     results = wmtui.fit(path, period=180, fix="sd=10")
     assert results["fits"]["sd"].tolist() == pytest.approx([10] * 9)
     assert set(results["fits"]["n_parameters"]) == {1}
-    assert "(sd 10°)" in results.report.methods
+    assert "(SD 10°)" in results.report.methods
     assert "SD" not in results.report.results
 
 
@@ -27,7 +27,8 @@ def test_a_shared_parameter_spans_set_sizes_and_levels(path):
     each = results["fits"].groupby("subject")
     assert each["sd"].nunique().tolist() == [1] * 3
     assert each["n_parameters"].sum().tolist() == [7] * 3
-    assert "one kappa for each subject" in results.report.methods
+    assert "κ shared within subjects" in results.report.methods
+    assert "at N" not in results.report.results.partition("Mean SD")[2]
 
 
 def test_compare_constrains_the_models_that_have_the_parameter_and_names_them(path):
