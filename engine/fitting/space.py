@@ -96,15 +96,19 @@ class Space:
     def grid(self) -> tuple[Floats, Floats]:
         """The boxes of one fit, and their starts: (boxes, levels, points, coordinates).
 
-        The levels are the values of κ, or else of the first free coordinate.
+        A level has one start of κ, or else of the first free coordinate, and one of each
+        coordinate that has several maxima.
         """
         leading = self.concentration if self.concentration >= 0 else min(self.free, default=0)
-        boxes, starts = self.boxes_around(self.bounds[:, LOW]), []
+        several = [i for i in self.free if self.parameters[i].has_several_maxima and i != leading]
+        levels, boxes, starts = [*several, leading], self.boxes_around(self.bounds[:, LOW]), []
+        order = [*levels, *(index for index in range(len(self.bounds)) if index not in levels)]
         for box in boxes.tolist():
-            choices = [self.starts_of(index, low, high) for index, (low, high, _) in enumerate(box)]
-            points = np.array(list(itertools.product(*choices)), np.float64)
-            starts.append([points[points[:, leading] == level] for level in choices[leading]])
-        return boxes, np.array(starts)
+            choices = [self.starts_of(index, *box[index][:2]) for index in order]
+            points = np.array(list(itertools.product(*choices)), np.float64)[:, np.argsort(order)]
+            count = math.prod(map(len, choices[: len(levels)]))
+            starts.append(points.reshape(count, -1, len(order)))
+        return boxes, np.array(starts, order="C")
 
 
 @functools.lru_cache(maxsize=512)

@@ -85,7 +85,8 @@ _KAPPA = replace(kappa("κ outside the focus", typical=7.5), restates=False, is_
 _KAPPA_FOCUS = replace(
     kappa("κ in the focus", typical=45.0),
     name="kappa_focus",
-    starts=(15, 80, 600),
+    starts=(0.3, 50),
+    has_several_maxima=True,
     flattest_peak=None,
     restates=False,
 )
@@ -97,7 +98,8 @@ _S = Parameter(
     high=20,
     typical=5.0,
     plausible=(2, 15),
-    starts=(0.03, 0.5, 4),
+    starts=(0.03, 2, 20),
+    has_several_maxima=True,
     log=True,
     describes_memory=True,
     needs_non_targets=True,
@@ -116,7 +118,9 @@ _ABOUT_AN_ITEM = Model(
         _weight("b", "background noise b", 0.16),
         _weight("a", "general activation a", 0.2),
         _S,
-        probability("r", "interference in focus r", typical=0.15, plausible=(0.03, 0.4)),
+        probability(
+            "r", "interference in focus r", typical=0.15, plausible=(0.03, 0.4), starts=(0.1, 0.9)
+        ),
     ),
     headline=("b", "a", "s", "kappa", "kappa_focus", "r"),
     kernels=symmetric(von_mises_shape),

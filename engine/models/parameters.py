@@ -57,6 +57,8 @@ class Parameter(Quantity):
     """The range that holds most subjects of the published colour studies."""
     starts: tuple[float, ...] = ()
     """Where the search looks first: it tries every combination of the parameters' starts."""
+    has_several_maxima: bool = False
+    """Whether a climb begins from each of its starts, and not only from the best."""
     can_vanish: bool = False
     """Whether it may be stated as 0, although its logarithm is searched."""
     flattest_peak: float | None = None
