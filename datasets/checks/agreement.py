@@ -5,8 +5,7 @@ k times confines them to 1/k of the circle, and so gains ln k a trial where they
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import special
@@ -27,30 +26,35 @@ _COARSEST_GRID = math.radians(25)
 _MISSED = math.pi / 3
 
 
-class Rival(NamedTuple):
-    kind: str
-    gains: Floats
-    told: Callable[[int], tuple[str, Sequence[Fix]]]
-    """The cause and the fixes, for one slice."""
+def winners(slices: Slices, lead: Floats) -> list[tuple[int, float]]:
+    """The slices in which a rival's lead over the declared reading is decisive, with its weight."""
+    weights = lead - _COARSENESS * slices.n
+    return [(at, weights[at]) for at in slices.where(weights > slices.decisive)]
 
 
-def _always(cause: str, *fixes: Fix) -> Callable[[int], tuple[str, Sequence[Fix]]]:
-    return lambda _: (cause, fixes)
-
-
-def winners(
-    slices: Slices, declared: Floats, rivals: Iterator[Rival], picture: Mapping[str, Floats]
-) -> Iterator[Sign]:
-    for rival in rivals:
-        lead = rival.gains - declared
-        weights, cleared = lead - _COARSENESS * slices.n, lead < -slices.decisive
-        for at in slices.where(weights > slices.decisive):
-            yield Sign(at, weights[at], rival.kind, *rival.told(at), picture, cleared)
+def turned(
+    slices: Slices, errors: Floats, declared: Floats
+) -> Iterator[tuple[int, float, float, Bools]]:
+    """The winners for a rival with a peak anywhere, each with its peak and the slices it clears."""
+    centres = direction(slices, errors)
+    gain = about(slices, errors, centres) - _FREE_CENTRE
+    for at, weight in winners(slices, gain - declared):
+        # A slice that is turned by another amount has another fault.
+        is_elsewhere = np.abs(wrap(centres - centres[at])) > LARGEST_BIAS
+        is_elsewhere &= gain > max(slices.decisive, gain[at] / 2)
+        yield at, weight, centres[at], is_elsewhere | (declared - gain > slices.decisive)
 
 
 def agreement(angles: Angles) -> Iterator[Sign]:
-    declared = score(angles.slices, angles.smooth_error)
-    return winners(angles.slices, declared, _rivals(angles, declared), angles.picture)
+    error, declared = angles.smooth_error, score(angles.slices, angles.smooth_error)
+    for at, weight, centre, cleared in turned(angles.slices, error, declared):
+        cause = f"the errors gather at {centre * angles.circle / math.tau:.3g}, and not at zero."
+        yield Sign(at, weight, "rotation", cause, _undoing(angles, centre), angles.picture, cleared)
+    yield from _orientations(angles, declared)
+    yield from _twice_round(angles)
+    yield from (
+        _other_responses(angles, declared) if angles.is_pair else _stretches(angles, declared)
+    )
 
 
 def evidence_for_full_circle(angles: Angles) -> float:
@@ -76,118 +80,119 @@ def _as_orientations(angles: Angles, stored: Floats, smooth: Floats, is_declared
     return best if np.isinf(best).all() else score(slices, 2 * smooth, not is_declared) + best
 
 
-def _rivals(angles: Angles, declared: Floats) -> Iterator[Rival]:
-    slices, error = angles.slices, angles.smooth_error
-    role = "response" if angles.is_pair else "error"
+def _undoing(angles: Angles, centre: float, *recodes: str) -> list[Fix]:
+    """The recodes, and then the turn that brings a peak at `centre` back to zero."""
+    degrees, bias = math.degrees(centre), 32 if angles.is_halved else 17
+    # Programs differ by right angles, and what is left over is the subjects' bias.
+    nearest = 90 * round(degrees / 90)
+    if turn := nearest if abs(degrees - nearest) < bias else round(degrees):
+        back = 180 if turn == 180 else -turn
+        recodes += (f"{angles.answer}={back * angles.circle / 360:+.10g}",)
+    return [Fix("To undo that", recodes)]
 
-    def turned(kind: str, errors: Floats, cause: str, recode: Any) -> Rival:
-        """A rival with a peak anywhere. `recode` is one for all slices or each, or empty."""
-        centres, recodes = direction(slices, errors), np.broadcast_to(recode, len(slices.n))
 
-        def told(at: int) -> tuple[str, list[Fix]]:
-            turn = _round_turn(centres[at], angles.is_halved) * angles.circle / 360
-            steps = [*filter(None, [str(recodes[at]), f"{role}={-turn:+.10g}" if turn else ""])]
-            return cause.format(centres[at] * angles.circle / math.tau), [
-                Fix("To undo that", steps)
-            ]
-
-        return Rival(kind, about(slices, errors, centres) - _FREE_CENTRE, told)
-
-    yield turned("rotation", error, "the errors gather at {:.3g}, and not at zero.", "")
-    yield from _periods(angles, declared)
-    if not angles.is_pair:
-        yield from _stretches(angles)
-        return
-    target = angles.radians("target")
-    response = target + error
-    mirrored = "the responses are mirrored: they run anticlockwise where the targets run clockwise."
-    yield turned("mirror", -response - target, mirrored, "response=mirror")
+def _other_responses(angles: Angles, declared: Floats) -> Iterator[Sign]:
+    """Responses that run the other way round than the targets, or at twice or half their pace."""
+    slices, target, picture = angles.slices, angles.radians("target"), angles.picture
+    response = target + angles.smooth_error
+    cause = "the responses are mirrored: they run anticlockwise where the targets run clockwise."
+    for at, weight, centre, cleared in turned(slices, -response - target, declared):
+        fixes = _undoing(angles, centre, "response=mirror")
+        yield Sign(at, weight, "mirror", cause, fixes, picture, cleared)
     for faster, slower, errors in (
         ("response", "target", response - 2 * target),
         ("target", "response", 2 * response - target),
     ):
-        # The column that spans only half the circle is the one at fault.
-        is_short = np.subtract(*slices.ends(angles.radians(slower))[::-1]) <= _HALF
-        recodes = np.where(is_short, f"{slower}=double", f"{faster}=half")
-        scale = f"the {faster}s turn twice as fast as the {slower}s."
-        yield turned("scale", errors, scale, recodes)
+        cause = f"the {faster}s turn twice as fast as the {slower}s."
+        low, high = slices.ends(angles.radians(slower))
+        for at, weight, centre, cleared in turned(slices, errors, declared):
+            # The column that spans only half the circle is the one at fault.
+            recode = f"{slower}=double" if high[at] - low[at] <= _HALF else f"{faster}=half"
+            yield Sign(
+                at, weight, "scale", cause, _undoing(angles, centre, recode), picture, cleared
+            )
 
 
-def _periods(angles: Angles, declared: Floats) -> Iterator[Rival]:
-    """Double and half: orientations that are read on the full circle, and the reverse."""
+def _orientations(angles: Angles, declared: Floats) -> Iterator[Sign]:
+    """Orientations that are read on the full circle."""
     slices, error = angles.slices, angles.smooth_error
-    role = "angles" if "target" in angles.stored else "error"
     # A coarse grid hides where the errors stop.
-    if not angles.is_halved and np.ptp(error - angles.error) < _COARSEST_GRID:
-        bars = "the errors are those of orientations, which repeat after 180°."
-        fix = Fix("If they are orientations", [f"{role}=double"], ["--period", "180"])
-        yield Rival(
-            "period", _as_orientations(angles, angles.error, error, False), _always(bars, fix)
-        )
-    low, high = slices.ends(angles.radians("response" if angles.is_pair else "error"))
-    if (is_wide := high - low > 1.2 * math.tau).any() and (angles.is_halved or not angles.is_pair):
-        lead = score(slices, error / 2) - _as_orientations(
-            angles, angles.error / 2, error / 2, True
-        )
-        if angles.is_halved and not angles.is_pair and lead[0] > -1:
-            # Doubled errors and orientations that were never wrapped look much alike, so ask.
-            lead[0] = max(lead[0], slices.decisive + _COARSENESS * slices.n[0] + 1)
-        # A slice without guesses has no errors to fill the circle with.
-        is_narrow = ~is_wide & (angles.is_pair | (slices.sum(np.cos(angles.error) < 0) > 20))
-        lead = np.select([is_wide, is_narrow], [lead, -np.inf], 0)
-        cause = f"the errors fill a circle of {2 * angles.circle:.4g}, twice the declared one."
-        fixes = [
-            Fix("If they were doubled", [f"{role}=half"], ["--doubled"] if angles.is_halved else [])
-        ]
-        if angles.is_halved:
-            fixes.append(Fix("If they are colours or directions", words=["--period", "360"]))
-        yield Rival("period", declared + lead, _always(cause, *fixes))
+    if angles.is_halved or np.ptp(error - angles.error) >= _COARSEST_GRID:
+        return
+    lead = _as_orientations(angles, angles.error, error, False) - declared
+    # Only guesses, which go on past a quarter turn, show that a slice has the full circle.
+    cleared = (lead < -slices.decisive) & (slices.sum(np.cos(angles.error) < 0) > 0)
+    role = "angles" if "target" in angles.stored else "error"
+    fix = Fix("If they are orientations", [f"{role}=double"], ["--period", "180"])
+    cause = "the errors are those of orientations, which repeat after 180°."
+    for at, weight in winners(slices, lead):
+        yield Sign(at, weight, "period", cause, [fix], angles.picture, cleared)
 
 
-def _round_turn(centre: float, is_halved: bool) -> int:
-    """In degrees. Programs differ by right angles, and what is left over is the subjects' bias."""
-    degrees, bias = math.degrees(centre), 32 if is_halved else 17
-    nearest = 90 * round(degrees / 90)
-    turn = nearest if abs(degrees - nearest) < bias else round(degrees)
-    return -180 if turn == 180 else turn
-
-
-def _stretches(angles: Angles) -> Iterator[Rival]:
-    """Errors alone, in a smaller unit than the declared one, or without their sign."""
+def _twice_round(angles: Angles) -> Iterator[Sign]:
+    """Values that fill a circle twice the declared one."""
     slices, error = angles.slices, angles.smooth_error
-    low, high = slices.ends(angles.error)
+    low, high = slices.ends(angles.radians(angles.answer))
+    is_wide = high - low > 1.2 * math.tau
+    if not is_wide.any() or (angles.is_pair and not angles.is_halved):
+        return
+    lead = score(slices, error / 2) - _as_orientations(angles, angles.error / 2, error / 2, True)
+    if angles.is_halved and not angles.is_pair and lead[0] > -1:
+        # Doubled errors and orientations that were never wrapped look much alike, so ask.
+        lead[0] = max(lead[0], slices.decisive + _COARSENESS * slices.n[0] + 1)
+    # A slice without guesses has no errors to fill the circle with.
+    could_fill = angles.is_pair | (slices.sum(np.cos(angles.error) < 0) > 20)
+    cleared = could_fill & (~is_wide | (lead < -slices.decisive))
+    cause = f"the errors fill a circle of {2 * angles.circle:.4g}, twice the declared one."
+    role = "angles" if "target" in angles.stored else "error"
+    fixes = [
+        Fix("If they were doubled", [f"{role}=half"], ["--doubled"] if angles.is_halved else [])
+    ]
+    if angles.is_halved:
+        fixes.append(Fix("If they are colours or directions", words=["--period", "360"]))
+    for at, weight in winners(slices, np.where(is_wide, lead, 0)):
+        yield Sign(at, weight, "period", cause, fixes, angles.picture, cleared)
+
+
+def _stretches(angles: Angles, declared: Floats) -> Iterator[Sign]:
+    """Errors alone, in a smaller unit than the declared one, or without their sign.
+
+    Small errors suit any of these readings, so only those that go past its range clear a slice.
+    """
+    slices, error, picture = angles.slices, angles.smooth_error, angles.picture
     size = slices.ends(np.abs(error))[1].clip(1e-12)
 
-    def stretched(factor: Floats | float, fits: Bools) -> Floats:
+    def stretched(factors: Floats, fits: Bools) -> list[tuple[int, float]]:
         if not fits.any():
-            return np.full(len(fits), -np.inf)
-        factors = np.broadcast_to(factor, len(fits))
+            return []
         gain = score(slices, error * factors[slices.of_row], True)
         # A coarse grid of responses gives errors a sharp edge too, but no peak within it.
         has_peak = (gain > 0.35 * slices.n) | (factors > 10)
-        return np.where(fits & has_peak, gain + slices.n * np.log(factors), -np.inf)
+        lead = gain + slices.n * np.log(factors) - declared
+        return winners(slices, np.where(fits & has_peak, lead, 0))
 
     for unit in ("radians", "turns"):
         if (factor := CIRCLE.get(angles.unit, 0) / CIRCLE[unit]) > 1:
-            told = f"the errors are too small for {angles.unit}, and suit {unit}."
+            cause = f"the errors are too small for {angles.unit}, and suit {unit}."
             fix = Fix(f"If they are {unit}", [f"error={unit}"], ["--unit", unit])
-            gain = stretched(factor, size * factor <= 2 * _HALF)
-            yield Rival("scale", gain, _always(told, fix))
-
-    def edge(at: int) -> tuple[str, list[Fix]]:
+            fits = size * factor <= 2 * _HALF
+            for at, weight in stretched(np.full(len(size), factor), fits):
+                yield Sign(at, weight, "scale", cause, [fix], picture, ~fits)
+    # At exactly half, the rival of orientations says more.
+    least = 0.45 if angles.is_halved else 0.52
+    for at, weight in stretched(math.pi / size, (size > least * math.pi) & (size < 2.8)):
         steps = size[at] / math.pi * angles.circle
         words = ["--steps", f"{steps:.3g}"] if angles.circle > 20 else []
         fix = Fix("If that is half the circle", [f"error=x{math.pi / size[at]:.4g}"], words)
-        return f"the errors stop abruptly at ±{steps / 2:.4g}.", [fix]
-
-    # At exactly half, the rival of orientations says more.
-    least = 0.45 if angles.is_halved else 0.52
-    yield Rival("scale", stretched(math.pi / size, (size > least * math.pi) & (size < 2.8)), edge)
+        cause = f"the errors stop abruptly at ±{steps / 2:.4g}."
+        yield Sign(at, weight, "scale", cause, [fix], picture, size > 1.05 * size[at])
+    low, high = slices.ends(angles.error)
     if (one_sided := (low >= 0) & (high <= _HALF)).any():
         gain = about(slices, error, 0 * low) + slices.sum(angles.error > 0) * math.log(2)
         fix = Fix("To analyse them without signs", words=["--unsigned"])
-        unsigned = "the errors look unsigned, and bias and swaps depend on the sign."
-        yield Rival("sign", np.where(one_sided, gain, -np.inf), _always(unsigned, fix))
+        cause = "the errors look unsigned, and bias and swaps depend on the sign."
+        for at, weight in winners(slices, np.where(one_sided, gain - declared, 0)):
+            yield Sign(at, weight, "sign", cause, [fix], picture, ~one_sided)
 
 
 def as_errors(meaning: str, values: Floats, error: Floats, target: Floats | None) -> Floats:
@@ -248,10 +253,8 @@ def _non_target_rivals(angles: Angles) -> dict[tuple[str, float, int], tuple[str
             rivals[other, 1, 1] = cause, [Fix(case, words=words)]
             if other == "relative":
                 words = [*words, "--recode", "non-targets=mirror"]
-                rivals[other, -1, 1] = (
-                    cause,
-                    [Fix("If they are target minus non-target", (), words)],
-                )
+                fix = Fix("If they are target minus non-target", words=words)
+                rivals[other, -1, 1] = cause, [fix]
     return rivals
 
 
@@ -263,4 +266,4 @@ def unrelated(angles: Angles) -> Iterator[Sign]:
             "the responses do not follow the targets, so the columns that were recognised may be "
             "others. Name them with --target and --response."
         )
-        yield Sign(0, 1.0, "unrelated", cause, [], angles.picture)
+        yield Sign(0, 1.0, "unrelated", cause, [], angles.picture, False)

@@ -47,6 +47,11 @@ class Angles:
         return dithered(self.error)
 
     @property
+    def answer(self) -> str:
+        """The role that holds what the subject did."""
+        return "response" if self.is_pair else "error"
+
+    @property
     def picture(self) -> dict[str, Floats]:
         roles = ("target", "response") if self.is_pair else ("error",)
         return {role: self.stored[role] for role in roles}

@@ -5,15 +5,14 @@ that angle, so the rivals and the likelihood are those of a circle.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wmtui.datasets.checks.agreement import Rival, winners
-from wmtui.datasets.checks.likelihood import about, direction, dithered, score
+from wmtui.datasets.checks.agreement import turned
+from wmtui.datasets.checks.likelihood import dithered, score
 from wmtui.datasets.checks.slices import Fix, Sign, Slices
-from wmtui.engine.arrays import Floats
 from wmtui.engine.circular import wrap
 
 Points = NDArray[np.complex128]
@@ -43,11 +42,11 @@ def studied_coverage(slices: Slices, studied: Points) -> Iterator[Sign]:
     is_odd = (slices.n >= _ENOUGH) & (
         (slices.sum(sizes) / slices.n > 5 * np.median(sizes)) | (ratio < 0.1)
     )
-    for at in slices.where(is_odd & (np.arange(len(ratio)) > 0)):
-        cause = "the studied positions are on another scale than the others."
-        yield Sign(
-            at, 3.0 * slices.n[at], "range", cause, [], {"x": studied.real, "y": studied.imag}
-        )
+    is_odd[0] = False
+    cause = "the studied positions are on another scale than the others."
+    picture = {"x": studied.real, "y": studied.imag}
+    for at in slices.where(is_odd):
+        yield Sign(at, 3.0 * slices.n[at], "range", cause, [], picture, ~is_odd)
 
 
 def piles(slices: Slices, recalled: Points) -> Iterator[Sign]:
@@ -60,32 +59,29 @@ def piles(slices: Slices, recalled: Points) -> Iterator[Sign]:
         fix = Fix("If it stands for no response", [f"response=blank:{place}"])
         cause = f"{count[at] / slices.n[at]:.0%} of the responses are exactly at {place}."
         picture = {"x response": recalled.real, "y response": recalled.imag}
-        yield Sign(at, 5 * count[at], "pile", cause, [fix], picture)
+        yield Sign(at, 5 * count[at], "pile", cause, [fix], picture, slices.lacking(count, at))
 
 
 def agreement(slices: Slices, studied: Points, recalled: Points, centre: complex) -> Iterator[Sign]:
     means = [slices.sum(each) / slices.n for each in (studied, recalled)]
     shown, answer = studied - means[0][slices.of_row], recalled - means[1][slices.of_row]
     error = dithered(wrap(np.angle(answer) - np.angle(shown)))
-
-    def rival(kind: str, errors: Floats, cures: Sequence[Sequence[str]]) -> Rival:
-        centres = direction(slices, errors)
-
-        def told(at: int) -> tuple[str, list[Fix]]:
-            own = cures[round(centres[at] / (math.pi / 2)) % 4]
-            said = " and ".join(map(_SAID.__getitem__, own)) or "their axes turned"
-            fix = Fix("To undo that", [f"response={each}" for each in own])
-            return f"the responses have {said}, compared with the studied positions.", [fix]
-
-        return Rival(kind, about(slices, errors, centres), told)
-
-    mirrored = error + 2 * np.angle(shown)
-    rivals = iter([rival("rotation", error, _TURNS), rival("mirror", mirrored, _MIRRORS)])
     is_y_odd = np.vdot(shown.imag, answer.imag) < np.vdot(shown.real, answer.real)
     axis, part = ("y", np.imag) if is_y_odd else ("x", np.real)
     picture = {axis: part(studied), f"{axis} response": part(recalled)}
-    signs = list(winners(slices, score(slices, error), rivals, picture))
-    yield from signs
+    declared, is_turned = score(slices, error), False
+    for kind, errors, cures in (
+        ("rotation", error, _TURNS),
+        ("mirror", error + 2 * np.angle(shown), _MIRRORS),
+    ):
+        for at, weight, peak, cleared in turned(slices, errors, declared):
+            own, is_turned = cures[round(peak / (math.pi / 2)) % 4], True
+            said = " and ".join(map(_SAID.__getitem__, own)) or "their axes turned"
+            cause = f"the responses have {said}, compared with the studied positions."
+            fix = Fix("To undo that", [f"response={each}" for each in own])
+            yield Sign(at, weight, kind, cause, [fix], picture, cleared)
+    if is_turned:
+        return
     # Responses that point the right way show their scale and origin, whatever the guesses do.
     on_course = (np.abs(error) < 0.25) & (shown * answer != 0)
     lengths = np.log(np.abs(answer[on_course] / shown[on_course]))
@@ -96,7 +92,7 @@ def agreement(slices: Slices, studied: Points, recalled: Points, centre: complex
     offset = np.abs(means[1] - means[0]) / max(float(studied[: slices.n[0]].std()), 1e-300)
     is_scaled = (follows & (np.abs(np.log(factor)) > 0.55)) | (np.abs(np.log(factor)) > 3)
     is_moved = (follows & (offset > 0.6)) | (offset > 6)
-    for at in slices.where((is_scaled | is_moved) & (slices.n >= _ENOUGH)) if not signs else ():
+    for at in slices.where((is_scaled | is_moved) & (slices.n >= _ENOUGH)):
         cure = f"{-shift[at].real:+.3g},{-shift[at].imag:+.3g}"
         if is_scaled[at]:
             cure = {-1: "double", 1: "half"}.get(
@@ -104,4 +100,6 @@ def agreement(slices: Slices, studied: Points, recalled: Points, centre: complex
             )
         cause = "the responses are not in the studied positions' units, or have another origin."
         fix = Fix("To undo that, roughly", [f"response={cure}"])
-        yield Sign(at, slices.n[at], "scale", cause, [fix], picture)
+        differs = (abs(np.log(factor / factor[at])) > 0.3) | (abs(offset - offset[at]) > 0.3)
+        cleared = follows & differs & ~is_scaled & ~is_moved
+        yield Sign(at, slices.n[at], "scale", cause, [fix], picture, cleared)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wmtui.datasets.checks.angles import CIRCLE, ROUNDING, Angles
-from wmtui.datasets.checks.slices import Fix, Sign, Slices
+from wmtui.datasets.checks.slices import Fix, Sign
 from wmtui.engine.arrays import Bools, Floats
 from wmtui.engine.circular import wrap
 
@@ -32,15 +32,16 @@ def _reach(angles: Angles, *roles: str) -> Floats:
 
 def _other_units(angles: Angles) -> Iterator[Sign]:
     """Stimuli that fill a far smaller unit's circle. Errors alone are left to their rivals."""
-    slices, units = angles.slices, {}
+    slices, units, sizes = angles.slices, {}, {}
     roles = [role for role in _PLURALS if role in angles.stored]
     for role in roles:
         low, high = slices.ends(angles.stored[role])
-        size, spread = np.maximum(high, -low), high - low
+        sizes[role] = size = np.maximum(high, -low)
+        spread = high - low
         radians = (angles.circle > 20) & (size < 2 * math.pi * ROUNDING) & (spread > 2)
         turns = (angles.circle > 2) & (size < ROUNDING) & (spread > 0.35)
         units[role] = np.select([radians, turns], ["radians", "turns"], "")
-    error_sizes = _reach(angles, "response" if angles.is_pair else "error") * angles.circle / 2
+    error_sizes = _reach(angles, angles.answer) * angles.circle / 2
     counts = np.sum([found != "" for found in units.values()], axis=0)
     suspect = (counts > 0) & (slices.n >= (_FEWEST if angles.circle > 20 else 4 * _FEWEST))
     # Among degrees, not even a column that is derived from the targets has so narrow a level.
@@ -56,7 +57,8 @@ def _other_units(angles: Angles) -> Iterator[Sign]:
         picture = angles.picture if set(found) != {"non-targets"} else _non_targets(angles)
         names = " and ".join(names.rsplit(", ", 1))
         cause = f"the {names} keep to the range of {unit}, and not of {angles.unit}."
-        yield Sign(at, 4.0 * slices.n[at], "range", cause, [fix], picture)
+        cleared = sizes[next(iter(found))] >= CIRCLE[unit] * ROUNDING
+        yield Sign(at, 4.0 * slices.n[at], "range", cause, [fix], picture, cleared)
 
 
 def _stimulus_range(angles: Angles) -> Iterator[Sign]:
@@ -78,17 +80,14 @@ def _stimulus_range(angles: Angles) -> Iterator[Sign]:
     )
     outside = np.abs(angles.stored[answer]) > turns * angles.circle / (2 if low[0] < 0 else 1)
     for at in slices.where(is_short):
-        yield _wrong_range(angles, at, reach[at], "angles", -np.log(reach) * slices.n, False)
-    excess, cleared = _excess(slices, outside)
-    for at in slices.where(beyond[1] & (beyond[0] | is_dial_long)):
-        roles = "angles" if beyond[0][at] else "response"
-        yield _wrong_range(angles, at, reach[at], roles, excess, cleared)
-
-
-def _excess(slices: Slices, is_odd: Bools) -> tuple[Floats, Bools]:
-    """The weight of each slice's odd values, and the slices that plainly lack their share."""
-    counts = slices.sum(is_odd)
-    return slices.decisive + 5 * counts, counts[0] / slices.n[0] * slices.n > 3 * counts + 5
+        weight, cleared = -math.log(reach[at]) * slices.n[at], reach >= min(1.1 * reach[at], 0.95)
+        yield _wrong_range(angles, at, reach[at], "angles", weight, cleared)
+    counts, is_long = slices.sum(outside), beyond[1] & (beyond[0] | is_dial_long)
+    for at in slices.where(is_long):
+        roles, weight = "angles" if beyond[0][at] else "response", slices.decisive + 5 * counts[at]
+        yield _wrong_range(
+            angles, at, reach[at], roles, weight, slices.lacking(counts, at) & ~is_long
+        )
 
 
 def _overshoots(angles: Angles, role: str, turns: int) -> Bools:
@@ -99,16 +98,16 @@ def _overshoots(angles: Angles, role: str, turns: int) -> Bools:
 def _error_range(angles: Angles) -> Iterator[Sign]:
     """Differences that were never wrapped pass half a circle too, but go on to a whole one."""
     slices, reach = angles.slices, _reach(angles, "error")
-    is_beyond = np.abs(angles.error) > math.pi * ROUNDING
-    excess = _excess(slices, is_beyond)[0]
-    chance = slices.sum(is_beyond) * np.log1p(-((2 - reach.clip(ROUNDING, 2)) ** 2))
+    beyond = slices.sum(np.abs(angles.error) > math.pi * ROUNDING)
+    chance = beyond * np.log1p(-((2 - reach.clip(ROUNDING, 2)) ** 2))
     is_two_sided = np.minimum(*np.abs(slices.ends(angles.error))) > math.pi * ROUNDING
     # Nor would one part of a file be wrapped and another not.
     expected = slices.sum(np.abs(wrap(angles.error))) / math.tau
-    wrapped = (expected > slices.decisive + 3) & (slices.sum(is_beyond) == 0)
+    wrapped = (expected > slices.decisive + 3) & (beyond == 0)
     is_mixed = bool(slices.where(wrapped))
     for at in slices.where(is_two_sided & ((chance < -slices.decisive) | is_mixed)):
-        yield _wrong_range(angles, at, reach[at], "angles", excess, wrapped)
+        weight, cleared = slices.decisive + 5 * beyond[at], wrapped | (reach > 1.1 * reach[at])
+        yield _wrong_range(angles, at, reach[at], "angles", weight, cleared)
 
 
 def _half_of_the_errors(angles: Angles) -> Iterator[Sign]:
@@ -122,11 +121,11 @@ def _half_of_the_errors(angles: Angles) -> Iterator[Sign]:
     for at in slices.where((beyond == 0) & (weights > slices.decisive - 2)):
         fix = Fix("If they are orientations", [f"{role}=double"])
         cause = f"the errors stop at ±{angles.circle / 4:.3g}, as those of orientations would."
-        yield Sign(at, weights[at], "period", cause, [fix], angles.picture)
+        yield Sign(at, weights[at], "period", cause, [fix], angles.picture, beyond > 0)
 
 
 def _wrong_range(
-    angles: Angles, at: int, reach: float, roles: str, weights: Floats, cleared: Bools | bool
+    angles: Angles, at: int, reach: float, roles: str, weight: float, cleared: Bools
 ) -> Sign:
     extent, factor = reach * angles.circle, f"x{1 / reach:.4g}"
     nearest = int(_USUAL_STEPS[np.abs(np.log(_USUAL_STEPS / extent)).argmin()])
@@ -146,7 +145,7 @@ def _wrong_range(
         fixes.append(Fix(f"If {steps:g} steps go once round", recodes, words))
     subject = "responses" if roles == "response" else "values"
     cause = f"the {subject} span {extent:.4g}, where the declared circle is {angles.circle:.4g}."
-    return Sign(at, weights[at], "range", cause, fixes, angles.picture, cleared)
+    return Sign(at, weight, "range", cause, fixes, angles.picture, cleared)
 
 
 def non_target_coverage(angles: Angles, is_declared: bool) -> Iterator[Sign]:
@@ -162,13 +161,14 @@ def non_target_coverage(angles: Angles, is_declared: bool) -> Iterator[Sign]:
         extent, cure = ("only half", "double") if halved[at] else ("twice round", "half")
         fix = Fix("If they are on another scale", [f"non-targets={cure}"])
         cause = f"the non-targets go {extent} the circle of the responses."
-        yield Sign(at, 0.7 * shown[at], "non-targets", cause, [fix], _non_targets(angles))
+        cleared = is_varied & (reach >= 0.505 if halved[at] else reach < 1.01)
+        yield Sign(at, 0.7 * shown[at], "non-targets", cause, [fix], _non_targets(angles), cleared)
     reference = angles.radians(frame or "error") if frame or not angles.is_pair else np.array([-1])
     is_signed = np.nanmin(angles.radians("non-targets"), initial=0) < -0.5
     if is_varied[0] and not is_declared and is_signed != (reference.min() < -0.5):
         fixes = [Fix(case, words=["--non-targets-as", each]) for each, case in MEANINGS.items()]
         cause = "the non-targets' range leaves in doubt what they are measured from."
-        yield Sign(0, shown[0], "non-targets", cause, fixes, _non_targets(angles))
+        yield Sign(0, shown[0], "non-targets", cause, fixes, _non_targets(angles), False)
 
 
 MEANINGS = {
@@ -184,7 +184,7 @@ def _non_targets(angles: Angles) -> dict[str, Floats]:
 
 def piles(angles: Angles) -> Iterator[Sign]:
     """A value far commoner than those beside it, as a timeout's zero or a dial never moved."""
-    slices, role = angles.slices, "response" if angles.is_pair else "error"
+    slices, role = angles.slices, angles.answer
     values, window = angles.stored[role].round(6), angles.circle / 36
     distinct, counts = np.unique(values[: slices.n[0]], return_counts=True)
     for value in {0.0, float(distinct[counts.argmax()])}:
@@ -199,13 +199,14 @@ def piles(angles: Angles) -> Iterator[Sign]:
         steepest = max(steepest, np.sort(counts)[-3:][0])
         allowed = 3 * np.maximum(beside / neighbours, steepest / counts.sum() * slices.n).clip(0.3)
         weight = np.where(count > allowed, count * np.log(count / allowed) - count + allowed, 0)
-        cleared = _excess(slices, is_value)[1]
         words = ["--missing", f"{value:.15g}"] if role == "error" else []
-        for at in slices.where((weight > slices.decisive) & (count > 0.01 * slices.n)):
+        is_piled = (weight > slices.decisive) & (count > 0.01 * slices.n)
+        for at in slices.where(is_piled):
             if _is_coarse(values[slices.of_row == at], value, window):
                 continue
             fix = Fix("If it stands for no response", [f"{role}=blank:{value:.15g}"], words)
             cause = f"{count[at] / slices.n[at]:.0%} of the {role}s are exactly {value:g}."
+            cleared = slices.lacking(count, 0 if is_piled[0] else at) & ~is_piled
             yield Sign(at, weight[at], "pile", cause, [fix], {role: values}, cleared)
 
 

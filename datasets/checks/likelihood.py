@@ -19,7 +19,9 @@ _BINS, _STEPS = 24, 30
 # Bins are even in the square root of the error, and so finest under the peak.
 _MIDDLES = math.pi * ((np.arange(_BINS) + 0.5) / _BINS) ** 2
 _KAPPAS = np.append(0, 1.5 * 2.0 ** np.arange(10))[:, None]
-_OVER_UNIFORM = np.exp(_KAPPAS * (np.cos(_MIDDLES) - 1)) / special.i0e(_KAPPAS)
+_LEAST = 1e-12
+"""Of a density or a weight. Smaller ones would underflow, which is slow."""
+_OVER_UNIFORM = np.exp(_KAPPAS * (np.cos(_MIDDLES) - 1)) / special.i0e(_KAPPAS) + _LEAST
 
 
 def gains(errors: Floats, slice_of: Ints, slices: int, is_stretched: bool = False) -> Floats:
@@ -30,14 +32,14 @@ def gains(errors: Floats, slice_of: Ints, slices: int, is_stretched: bool = Fals
     """
     turns = errors.astype(np.float32) / np.float32(TWO_PI)
     bins = (np.sqrt(2 * np.abs(turns - np.rint(turns))) * (_BINS - 1e-3)).astype(np.int64)
-    counts = np.bincount(slice_of * _BINS + bins, minlength=slices * _BINS).reshape(-1, _BINS)
-    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-    weights = np.full((slices, len(_KAPPAS)), 1 / len(_KAPPAS))
-    if is_stretched:
-        weights[:, -2:] = 0
+    counts = np.bincount(bins * slices + slice_of, minlength=_BINS * slices).reshape(_BINS, -1)
+    shares = (counts / counts.sum(axis=0).clip(1)).astype(np.float32)
+    densities = (_OVER_UNIFORM[:-2] if is_stretched else _OVER_UNIFORM).astype(np.float32)
+    weights = np.ones((len(densities), slices), np.float32)
     for _ in range(_STEPS):
-        weights *= (shares / (weights @ _OVER_UNIFORM + 1e-300)) @ _OVER_UNIFORM.T
-    return np.asarray((counts * np.log(weights @ _OVER_UNIFORM + 1e-300)).sum(axis=1).clip(0))
+        weights *= densities @ (shares / (densities.T @ weights))
+        weights += _LEAST
+    return np.asarray((counts * np.log(densities.T @ weights)).sum(axis=0).clip(0))
 
 
 def direction(slices: Slices, errors: Floats) -> Floats:

@@ -15,8 +15,6 @@ Slicing = Mapping[str, "pd.Categorical[Any]"]
 """Columns by name, each combination of whose labels is a slice. With none it is the whole."""
 
 _WHOLE_SAMPLE, _SLICE_SAMPLE, _LARGEST_SAMPLE = 20_000, 2_000, 200_000
-_TURNED = ("rotation", "mirror")
-"""Faults that slices may have by different amounts."""
 _NAMED = 12
 
 
@@ -39,15 +37,16 @@ class Sign(NamedTuple):
     fixes: Sequence[Fix]
     picture: Mapping[str, Floats]
     """For all of `Slices.rows`."""
-    cleared: Bools | bool = False
-    """The slices that plainly do not have this fault, if the whole can show it without them."""
+    cleared: Bools | bool
+    """The slices that could have shown this very fault, and do not."""
 
 
 class Slices:
     """Samples of all the slices, end to end, so that one pass over `rows` serves them all."""
 
-    def __init__(self, trials: int, slicings: Sequence[Slicing] = ()) -> None:
-        self._slicings = [{}, *slicings]
+    def __init__(self, trials: int, slicings: Sequence[Slicing], study: Mapping[str, str]) -> None:
+        """`study` has the study's column and label, where a file has several."""
+        self._slicings, self.study = [{}, *slicings], study
         rows, sizes, self._thinning = [], [], []
         for slicing in self._slicings:
             count = math.prod(len(labels.categories) for labels in slicing.values())
@@ -64,7 +63,6 @@ class Slices:
         self._slicing_of = np.repeat(np.arange(len(sizes)), list(map(len, sizes)))
         self._starts = self.n.cumsum() - self.n
         self._is_fair = np.ones(len(self.n), bool)
-        self._is_blameless = np.zeros(len(self._slicings), bool)
         self.decisive = 9 + math.log(len(self.n))
         """Evidence that chance gives somewhere in about one file of 10,000."""
 
@@ -82,6 +80,10 @@ class Slices:
         """The chosen slices, less those set aside."""
         return list(np.flatnonzero(chosen & self._is_fair).tolist())
 
+    def lacking(self, counts: Floats, at: int) -> Bools:
+        """The slices that plainly have a smaller share of some odd values than slice `at`."""
+        return np.asarray(counts[at] / self.n[at] * self.n > 3 * counts + 5)
+
     def set_aside_derived(self, *measures: Floats) -> None:
         """Columns such as `correct` or `quadrant`, whose slices are bound to look odd.
 
@@ -98,53 +100,44 @@ class Slices:
                 ):
                     self._is_fair[own] = False
 
-    def never_blame(self, column: str) -> None:
-        """A fault that shows only in some of its slices is the whole's."""
-        self._is_blameless |= [list(slicing) == [column] for slicing in self._slicings]
-
-    def finding(
-        self, signs: Iterable[Sign], accepted: Collection[str], within: Mapping[str, str]
-    ) -> Finding | None:
-        """A fault in one session shows in every subject too, but it explains most as a session's.
-
-        `within` has the label of the study, where a file has several.
-        """
-        strongest = {
-            sign.slice: sign for sign in sorted(signs, key=lambda sign: round(sign.weight))
-        }
-        best = self._at_fault(strongest)
-        own = [sign for at, sign in sorted(strongest.items()) if self._slicing_of[at] == best]
-        if not (own := [sign for sign in own if sign.kind not in accepted]):
+    def finding(self, signs: Iterable[Sign], accepted: Collection[str]) -> Finding | None:
+        """A fault in one session shows in every subject too, but explains most as a session's."""
+        ranked = sorted(signs, key=lambda sign: round(sign.weight))
+        by_slicing: list[list[Sign]] = [[] for _ in self._slicings]
+        for at, sign in sorted({sign.slice: sign for sign in ranked}.items()):
+            by_slicing[self._slicing_of[at]].append(sign)
+        if by_slicing[0]:
+            parts = [own if own and self._clears(own, _worst(own)) else [] for own in by_slicing]
+            # A fault in a part shows in the whole too.
+            if not any(self._clears(own, by_slicing[0][0]) for own in parts if own):
+                parts[0] = by_slicing[0]
+            by_slicing = parts
+        if not (own := [sign for sign in self._at_fault(by_slicing) if sign.kind not in accepted]):
             return None
-        kind = max(own, key=lambda sign: sign.weight).kind
-        alike = [sign for sign in own if sign.kind == kind]
-        worst = max(alike[:_NAMED], key=lambda sign: sign.weight)
-        if self._is_blameless[best]:
-            return self._told(whole := worst._replace(slice=0), [whole], 0, within)
-        return self._told(worst, alike[:_NAMED], len(alike[_NAMED:]), within)
+        worst = _worst(own)
+        alike = [sign for sign in own if sign.kind == worst.kind]
+        if not self._clears(alike, worst):
+            # The other slices may have the fault unseen.
+            alike = [worst._replace(slice=0)]
+        return self._told(alike[:_NAMED], len(alike[_NAMED:]))
 
-    def _at_fault(self, signs: Mapping[int, Sign]) -> int:
-        """The coarsest slicing that explains about the most with about the fewest trials.
+    def _clears(self, signs: Sequence[Sign], fault: Sign) -> bool:
+        """Whether the whole, or a slice in the slicing of `signs`, is cleared of the fault."""
+        is_among = np.isin(self._slicing_of, (0, self._slicing_of[signs[0].slice]))
+        return bool(np.any(fault.cleared & is_among & self._is_fair))
 
-        It must leave some slice without the fault, or have them turned by unlike amounts.
-        """
-        totals, blamed = np.zeros((2, len(self._slicings)))
-        for at, sign in signs.items():
-            totals[self._slicing_of[at]] += max(sign.weight - self.decisive, 1)
-            blamed[self._slicing_of[at]] += self.n[at]
-        totals, blamed = totals * self._thinning, blamed * self._thinning
-        if (whole := signs.get(0)) is not None:
-            free = self._slicing_of[[at for at in self.where(whole.cleared) if at not in signs]]
-            is_free = np.isin(np.arange(len(totals)), free)
-            is_free |= (whole.kind in _TURNED) & (totals > 1.5 * totals[0])
-            totals *= is_free & ~self._is_blameless
+    def _at_fault(self, by_slicing: Sequence[list[Sign]]) -> list[Sign]:
+        """The coarsest slicing that explains about the most with about the fewest trials."""
+        totals, blamed = np.zeros((2, len(by_slicing)))
+        for index, (signs, thinning) in enumerate(zip(by_slicing, self._thinning, strict=True)):
+            totals[index] = thinning * sum(max(sign.weight - self.decisive, 1) for sign in signs)
+            blamed[index] = thinning * sum(self.n[sign.slice] for sign in signs)
         blamed[(totals < 0.97 * totals.max()) | (totals == 0)] = np.inf
-        return int(np.argmax(blamed <= 1.6 * blamed.min()))
+        return by_slicing[np.argmax(blamed <= 1.6 * blamed.min())]
 
-    def _told(
-        self, worst: Sign, signs: list[Sign], more: int, within: Mapping[str, str]
-    ) -> Finding:
-        places = [{**within, **self._labels(sign.slice)} for sign in signs]
+    def _told(self, signs: list[Sign], more: int) -> Finding:
+        worst = _worst(signs)
+        places = [{**self.study, **self._labels(sign.slice)} for sign in signs]
         named = [" at ".join(f"{name} {label}" for name, label in at.items()) for at in places]
         text = worst.cause[0].upper() + worst.cause[1:]
         if places[0]:
@@ -174,3 +167,7 @@ class Slices:
         row = self.rows[self._starts[index]]
         slicing = self._slicings[self._slicing_of[index]]
         return {name: str(labels[row]) for name, labels in slicing.items()}
+
+
+def _worst(signs: Iterable[Sign]) -> Sign:
+    return max(signs, key=lambda sign: sign.weight)

@@ -34,6 +34,8 @@ from wmtui.engine.trials import CELL, CircularTrials, Groups, Trials
 _CONSTANT = "If every trial has the same set size, give --constant-set-size N."
 _TITLE_COLUMNS = ("experiment", "experimentname", "expname", "feature", "task")
 _FEW_VALUES = 20
+_OF_THE_RANGE = ("range", "period", "scale", "sign")
+"""The findings that a filter on the angles would bring about."""
 
 
 class CircularReader(Reader):
@@ -48,6 +50,9 @@ class CircularReader(Reader):
             rows.drop(np.isnan(self._stored[role]), f"no {role}")
         if "error" in chosen:
             self.refuse_codes(drop_unanswered(rows), has_negatives=False)
+            self._difference = self._stored["error"]
+        else:
+            self._difference = self._stored["response"] - self._stored["target"]
         self._set_sizes = self._read_set_sizes()
         rows.shown = rows.keep | ~np.isnan(self._stored[roles[0]])
         if "target" not in chosen and "set_size" in chosen:
@@ -92,9 +97,7 @@ class CircularReader(Reader):
         return sizes
 
     def answers(self) -> tuple[Floats, Floats | None]:
-        if "error" in self._stored:
-            return self._stored["error"], None
-        return self._stored["response"] - self._stored["target"], self._stored["target"]
+        return self._difference, None if "error" in self._stored else self._stored["target"]
 
     def trials(
         self, owners: dict[str, Any], others: dict[str, Any], few: Mapping[str, pd.Categorical]
@@ -104,37 +107,33 @@ class CircularReader(Reader):
         self.refuse_codes(
             {chosen[role]: stored[role] for role in self._needed}, has_negatives="error" in stored
         )
-        set_sizes, difference = (
-            rows.kept(self._set_sizes).astype(np.int64),
-            rows.kept(self.answers()[0]),
-        )
+        set_sizes = rows.kept(self._set_sizes).astype(np.int64)
         items = NonTargets(rows, self.columns, set_sizes)
         if "set_size" in chosen:
-            few = {chosen["set_size"]: rows.labels(chosen["set_size"]), **few}
-        slicings = self.slicings(few)
-        scale, periods, options = np.ones(1), {}, rows.options
-        for study, own, slices, within in self.studies(owners["study"], slicings):
+            few = {chosen["set_size"]: _as_labels(set_sizes), **few}
+        circles, periods, options = [], {}, rows.options
+        for study, own, slices in self.studies(owners["study"], self.slicings(few)):
             at = slices.rows if isinstance(own, slice) else own[slices.rows]
             sample = {role: values[at] for role, values in stored.items()} | items.stored(at)
-            angles = self._in_unit(sample, slices, items.meaning, within)
+            angles = self._in_unit(sample, slices, items.meaning)
             self._require_within_turns(angles, stored, own)
-            angles, periods[study] = self._with_period(angles, set_sizes[at], study, within)
-            self._check(angles, within)
-            if not within:
+            # A pile would sway the inference of the period.
+            self.check(slices, coverage.piles(angles))
+            angles, periods[study] = self._with_period(angles, set_sizes[at], study)
+            self._check(angles)
+            circles.append(angles.circle)
+            if not slices.study:
                 unit = None if options.steps else angles.unit
                 options = replace(options, unit=unit, period=periods[study])
-            scale = np.resize(scale, len(difference)) if within else scale
-            scale[own] = math.tau / angles.circle
-        scale = np.broadcast_to(scale, len(difference))
-        error = by_blocks(len(scale), lambda at: wrap(difference[at] * scale[at]))
+        scales = math.tau / np.array(circles)
+        scale = scales[owners["study"].codes] if len(scales) > 1 else scales
+        scale = np.broadcast_to(scale, len(set_sizes))
+        error = _in_radians(rows.kept(self._difference), scale)
         if options.unsigned:
             error = self._alternating(error, pd.DataFrame({**owners, "set_size": set_sizes}))
         measures = {"set_size": set_sizes, "error": error}
         if "target" in stored:
-            measures["target"] = by_blocks(
-                len(scale), lambda at: wrap(stored["target"][at] * scale[at])
-            )
-        if "target" in measures:
+            measures["target"] = _in_radians(stored["target"], scale)
             require_one_story(rows, chosen, error, measures["target"], scale)
         self._point_out_grid(stored.get("response"))
         non_targets, places = items.errors_and_places(error, measures.get("target"), scale)
@@ -142,9 +141,7 @@ class CircularReader(Reader):
         options = replace(options, non_targets_as=items.meaning or options.non_targets_as)
         return CircularTrials(frame, non_targets, periods, places), options
 
-    def _in_unit(
-        self, sample: dict[str, Floats], slices: Slices, meaning: str, within: Mapping[str, str]
-    ) -> Angles:
+    def _in_unit(self, sample: dict[str, Floats], slices: Slices, meaning: str) -> Angles:
         """The angles in the declared or inferred unit, on a circle of 360°."""
         options = self.rows.options
         if options.unsigned:
@@ -152,33 +149,24 @@ class CircularReader(Reader):
         named = self._named(sample, slices)
         unit = "steps" if options.steps else options.unit or inference.plain_unit(named)
         if unit is None:
-            raise Refusal(self._source(within), inference.unit_question(named))
+            raise Refusal(self._source(slices), inference.unit_question(named))
         return Angles(slices, sample, unit, options.steps or CIRCLE[unit], False, meaning)
 
-    def _with_period(
-        self, angles: Angles, set_sizes: Ints, study: str, within: Mapping[str, str]
-    ) -> tuple[Angles, int]:
+    def _with_period(self, angles: Angles, set_sizes: Ints, study: str) -> tuple[Angles, int]:
         rows, options, slices = self.rows, self.rows.options, angles.slices
-        # A pile would sway the inference of the period.
-        rows.ask([slices.finding(coverage.piles(angles), options.accept, within)])
-        period, named = (
-            180 if options.doubled else options.period,
-            self._named(angles.stored, slices),
-        )
+        named = self._named(angles.stored, slices)
+        period = 180 if options.doubled else options.period
         if period is None:
-            titles = (
-                each for each in rows.table.columns if key(each) in _TITLE_COLUMNS and not within
-            )
-            labels = chain(*(rows.labels(each).categories for each in titles))
-            period = inference.plain_period(
-                angles, feature_in(*named) or feature_in(study, *labels), set_sizes
-            )
+            titles = [name for name in rows.table.columns if key(name) in _TITLE_COLUMNS]
+            labels = chain(*(rows.labels(name).categories for name in titles if not slices.study))
+            feature = feature_in(*named) or feature_in(study, *labels)
+            period = inference.plain_period(angles, feature, set_sizes)
         if period is None:
-            raise Refusal(self._source(within), inference.period_question(named, angles))
+            raise Refusal(self._source(slices), inference.period_question(named, angles))
         inferred = [] if options.unit or options.steps else [f"the unit is {angles.unit}"]
         inferred += [] if options.period or options.doubled else [f"the period is {period}°"]
         if inferred:
-            whose = f" for study {study}" if within else ""
+            whose = f" for study {study}" if slices.study else ""
             rows.notes.append(f"Inferred from the values{whose}: {' and '.join(inferred)}.")
         if period == 180 and not (options.doubled or options.steps):
             angles = replace(angles, circle=angles.circle / 2, is_halved=True)
@@ -188,8 +176,8 @@ class CircularReader(Reader):
         """The whole study's values, by their columns."""
         return {self.columns.chosen[role]: sample[role][: slices.n[0]] for role in self._needed}
 
-    def _source(self, within: Mapping[str, str]) -> str:
-        return ", study ".join([self.rows.table.name, *within.values()])
+    def _source(self, slices: Slices) -> str:
+        return ", study ".join([self.rows.table.name, *slices.study.values()])
 
     def _require_within_turns(self, angles: Angles, stored: Mapping[str, Floats], own: Any) -> None:
         """A dial may overshoot the circle, but not by a second turn."""
@@ -210,19 +198,13 @@ class CircularReader(Reader):
         if self.rows.options.unsigned and stored["error"].min() < 0:
             raise self.rows.refusal("these errors have signs, so leave out --unsigned.")
 
-    def _check(self, angles: Angles, within: Mapping[str, str]) -> None:
+    def _check(self, angles: Angles) -> None:
         options, chosen = self.rows.options, self.columns.chosen
-        accepted = set(options.accept)
-        if self.rows.filtered & {chosen[role] for role in self._needed}:
-            accepted |= {"range", "period", "scale", "sign"}  # the user has cut the range
         if any(re.match("response=(mirror|[-+])", text) for text in options.recode):
             response = angles.stored["response"] % angles.circle
             angles = replace(angles, stored={**angles.stored, "response": response})
         error, stimuli = wrap(angles.error), angles.picture.values()
         angles.slices.set_aside_derived(error, np.abs(error), *stimuli)
-        if "target" not in angles.stored and "set_size" in chosen:
-            # Errors show their range through guesses, which small set sizes lack.
-            angles.slices.never_blame(chosen["set_size"])
         checks = [coverage.coverage(angles), agreement.agreement(angles)]
         is_tidy = [key(chosen[role]) for role in self._needed] == self._needed
         if self.columns.recognised >= {"target", "response"} and not is_tidy:
@@ -230,7 +212,8 @@ class CircularReader(Reader):
         if angles.meaning:
             checks.append(coverage.non_target_coverage(angles, bool(options.non_targets_as)))
             checks.append(agreement.non_target_agreement(angles))
-        self.rows.ask(angles.slices.finding(signs, accepted, within) for signs in checks)
+        is_cut = self.rows.filtered & {chosen[role] for role in self._needed}
+        self.check(angles.slices, *checks, waived=_OF_THE_RANGE if is_cut else ())
 
     def _alternating(self, error: Floats, cells: pd.DataFrame) -> Floats:
         """Symmetric models ignore the sign, and histograms should not lean to one side."""
@@ -249,3 +232,14 @@ class CircularReader(Reader):
                 self.rows.problems.append(
                     f"Responses lie on a coarse grid: they take only {values} values."
                 )
+
+
+def _in_radians(values: Floats, scale: Floats) -> Floats:
+    return by_blocks(len(values), lambda at: wrap(values[at] * scale[at]))
+
+
+def _as_labels(set_sizes: Ints) -> pd.Categorical:
+    """Counted, which is several times quicker than hashing them."""
+    is_used = np.bincount(set_sizes) > 0
+    codes = (is_used.cumsum(dtype=np.int8) - 1).take(set_sizes)
+    return pd.Categorical.from_codes(codes, pd.Index(np.flatnonzero(is_used)), validate=False)

@@ -43,7 +43,7 @@ def plain_period(angles: Angles, feature: str | None, set_sizes: Ints) -> int | 
     """`angles` are read with a period of 360. `feature` is what the names say, if anything."""
     whole = angles.slices.n[0]
     # Errors tell colours from orientations best where guesses are many or few, so not on average.
-    slices = Slices(whole, [{"set size": pd.Categorical(set_sizes[:whole])}])
+    slices = Slices(whole, [{"set size": pd.Categorical(set_sizes[:whole])}], {})
     stored = {role: values[slices.rows] for role, values in angles.stored.items()}
     angles = replace(angles, slices=slices, stored=stored)
     if angles.unit == "steps" and feature == "orientation":

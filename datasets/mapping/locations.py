@@ -95,26 +95,20 @@ class LocationReader(Reader):
         return trials, options
 
     def _check(self, studies: pd.Categorical, few: Mapping[str, pd.Categorical]) -> None:
-        rows, accepted = self.rows, self.rows.options.accept
-        studied = rows.kept(self._stored["target"])
-        slicings = self.slicings(few)
-        for _, own, slices, within in self.studies(studies, slicings):
+        studied, slicings = self.rows.kept(self._stored["target"]), self.slicings(few)
+        for _, own, slices in self.studies(studies, slicings):
             shown = studied[own][slices.rows] - self._centre
             slices.set_aside_derived(np.abs(shown))
-            signs = arena.studied_coverage(slices, shown)
-            rows.ask([slices.finding(signs, accepted, within)])
+            self.check(slices, arena.studied_coverage(slices, shown))
         if "response" not in self._stored:
             return
-        recalled = rows.kept(self._stored["response"])
+        recalled = self.rows.kept(self._stored["response"])
         self._point_out_study_rows(answered := ~np.isnan(recalled), few)
-        for _, own, slices, within in self.studies(studies, slicings, answered):
+        for _, own, slices in self.studies(studies, slicings, answered):
             shown, answers = studied[own][slices.rows], recalled[own][slices.rows]
             slices.set_aside_derived(np.abs(answers - shown), shown.real, shown.imag)
-            checks = (
-                arena.piles(slices, answers),
-                arena.agreement(slices, shown, answers, self._centre),
-            )
-            rows.ask(slices.finding(signs, accepted, within) for signs in checks)
+            self.check(slices, arena.piles(slices, answers))
+            self.check(slices, arena.agreement(slices, shown, answers, self._centre))
 
     def _point_out_study_rows(self, answered: Any, few: Mapping[str, pd.Categorical]) -> None:
         """Files that log study and test events list every position twice."""

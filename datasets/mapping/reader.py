@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wmtui.datasets.checks.codes import undeclared_code
-from wmtui.datasets.checks.slices import Slices, Slicing
+from wmtui.datasets.checks.slices import Sign, Slices, Slicing
 from wmtui.datasets.files.read import read
 from wmtui.datasets.files.sources import exists, is_glob
 from wmtui.datasets.files.table import Table
@@ -18,7 +18,7 @@ from wmtui.datasets.mapping.columns import Columns
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import is_sequence, key
 from wmtui.datasets.options import FileOptions
-from wmtui.engine.arrays import Floats
+from wmtui.engine.arrays import Bools, Floats
 from wmtui.engine.errors import InputError
 from wmtui.engine.trials import Trials
 from wmtui.engine.trials.labels import repeated
@@ -71,21 +71,21 @@ class Reader(ABC):
         return found + [{**subjects, name: factors[name]} for name in filter(is_sequence, factors)]
 
     def studies(
-        self, studies: pd.Categorical, slicings: Sequence[Slicing], among: Any = None
-    ) -> Iterator[tuple[str, Any, Slices, dict[str, str]]]:
-        """Each study's name, its trials `among` those given, its slices, and its own label."""
+        self, studies: pd.Categorical, slicings: Sequence[Slicing], among: Bools | bool = True
+    ) -> Iterator[tuple[str, Any, Slices]]:
+        """Each study's name, an index of its trials `among` those given, and its slices."""
         several = len(studies.categories) > 1
         for code, study in enumerate(studies.categories):
-            chosen = (
-                among
-                if not several
-                else (studies.codes == code) & (True if among is None else among)
-            )
-            own = slice(None) if chosen is None else np.flatnonzero(chosen)
-            if trials := len(studies.codes[own]):
+            if (chosen := (studies.codes == code) & among).any():
+                own = slice(None) if chosen.all() else np.flatnonzero(chosen)
                 parts = [{name: labels[own] for name, labels in each.items()} for each in slicings]
-                within = {self.columns.chosen["study"]: study} if several else {}
-                yield study, own, Slices(trials, parts), within
+                label = {self.columns.chosen["study"]: study} if several else {}
+                yield study, own, Slices(np.count_nonzero(chosen), parts, label)
+
+    def check(self, slices: Slices, *checks: Iterable[Sign], waived: Collection[str] = ()) -> None:
+        """Refuses the file for the first check that has a finding."""
+        accepted = {*self.rows.options.accept, *waived}
+        self.rows.ask(slices.finding(signs, accepted) for signs in checks)
 
     def refuse_codes(self, columns: Mapping[str, Floats], *, has_negatives: bool) -> None:
         for name, values in columns.items():

@@ -4,11 +4,12 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wmtui
 from tests.datasets.checks.files import answered, experiment, outcome_of_miscoding, stored
-from tests.experiments import around, dots, opened, refusal
+from tests.experiments import around, assert_holds, colours, dots, errors_only, opened, refusal
 from wmtui.engine.errors import InputError
 
 
@@ -27,6 +28,32 @@ def test_awkward_clean_files_open():
         except InputError:
             refused += 1
     assert refused <= 1
+
+
+def test_a_range_that_only_guesses_can_show_is_the_whole_study_s():
+    rng, sizes = np.random.default_rng(0), np.resize([1, 6], 2000)
+    is_guess = (sizes == 6) & (rng.random(2000) < 0.5)
+    errors = np.where(is_guess, rng.uniform(-128, 128, 2000), rng.normal(0, 8, 2000))
+    frame = pd.DataFrame({"subject": "a", "set_size": sizes, "error": errors})
+    for column in ("set_size", "load"):  # no column is treated apart
+        named = frame.rename(columns={"set_size": column})
+        constant = "" if column == "set_size" else "--constant-set-size 3"
+        message = refusal(named, f"--unit degrees --period 360 {constant}")
+        assert "data: The errors stop abruptly" in message
+
+
+def test_a_set_size_is_named_where_the_others_could_have_shown_its_fault():
+    frame = errors_only(colours(3000))
+    frame.loc[frame["set_size"] == 2, "error"] *= np.pi / 180
+    assert "error=radians@set_size=2" in refusal(frame, "--unit degrees --period 360")
+
+
+def test_sessions_turned_by_unlike_amounts_are_each_turned_back():
+    clean = colours(1200).iloc[:, :4].assign(session=np.arange(1200) // 200 % 2)
+    turned = clean.assign(response=(clean["response"] + 90 + 90 * clean["session"]) % 360)
+    dataset, (finding,) = answered(turned, "--period 360")
+    assert finding.text.startswith("In session")
+    assert_holds(dataset, clean, non_targets=False)
 
 
 def scattered_dots(seed=0):
