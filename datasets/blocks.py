@@ -25,11 +25,6 @@ def by_blocks(rows: int, compute: Callable[[slice], NDArray[Any]]) -> NDArray[An
     return result
 
 
-def looked_up(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
-    """`values[codes]`, for which NumPy would first widen all the codes to 64 bits."""
-    return by_blocks(len(codes), lambda block: values.take(codes[block]))
-
-
 def evenly(rows: int, most: int) -> slice | NDArray[np.int64]:
     """An index of at most `most` rows. No fixed step, which could keep pace with the design."""
     if rows <= most:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wmtui.datasets.blocks import blocks, by_blocks, evenly
+from wmtui.datasets.blocks import blocks, evenly
 from wmtui.datasets.checks.findings import DRAWN, Finding, Remedy
 from wmtui.datasets.files.sources import stem_of
 from wmtui.datasets.names import is_sequence, key
@@ -116,9 +116,10 @@ def repeats(answers: Floats, stimuli: Floats | None) -> Bools:
     chance = ((np.unique(sample, return_counts=True)[1] / len(sample)) ** 2).sum()
     surprise = 3 * math.log(n) + 15
     length = max(12, math.ceil(1.2 * surprise / max(-math.log(chance), 0.01)))
-    trials = (
-        answers if stimuli is None else by_blocks(n, lambda at: answers[at] + stimuli[at] * math.pi)
-    )
+    # In single precision, since two copies that were parsed apart may differ in the last digit.
+    trials = answers.astype(np.float32)
+    if stimuli is not None:
+        trials += stimuli.astype(np.float32) * np.float32(math.pi)
     again = np.append(False, trials[1:] == trials[:-1])
     if again.mean() > 0.1 + 10 * chance and _turning(answers[~again][:1_000]).mean() > 0.3:
         return again

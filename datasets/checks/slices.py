@@ -133,7 +133,7 @@ class Slices:
             totals[index] = thinning * sum(max(sign.weight - self.decisive, 1) for sign in signs)
             blamed[index] = thinning * sum(self.n[sign.slice] for sign in signs)
         blamed[(totals < 0.97 * totals.max()) | (totals == 0)] = np.inf
-        return by_slicing[np.argmax(blamed <= 1.6 * blamed.min())]
+        return by_slicing[int(np.argmax(blamed <= 1.6 * blamed.min()))]
 
     def _told(self, signs: list[Sign], more: int) -> Finding:
         worst = _worst(signs)

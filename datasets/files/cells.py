@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wmtui.datasets.blocks import looked_up
 from wmtui.engine.arrays import Bools, Floats
 
 Cells = Floats | pd.Categorical
@@ -60,7 +59,7 @@ def relabelled(codes: Any, labels: Sequence[str]) -> pd.Categorical:
     numbers = [merged.setdefault(label, len(merged)) for label in labels]
     renumbered = np.array(numbers, np.min_scalar_type(-len(merged) - 1))
     categories = pd.Index(list(merged), dtype=object)
-    return pd.Categorical.from_codes(looked_up(renumbered, codes), categories, validate=False)
+    return pd.Categorical.from_codes(renumbered[codes], categories, validate=False)
 
 
 def without_unused(cells: Cells) -> Cells:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ _CHUNK_CELLS = 2_000_000
 _SAMPLE_ROWS = 200
 _WHITESPACE = " "
 _MANY_VALUES = 30
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def read_delimited(path: Path, text: str, encoding: str) -> Table:
     layout = _Layout(encoding, delimiter, start, width, measured)
     source, dropped = _whole_rows(path, layout, is_even=len(set(map(len, sample[:-1]))) == 1)
     table = None
-    if lines and source is path and start <= 1 and encoding == "utf-8" and delimiter != _WHITESPACE:
+    if source is path and start <= 1 and encoding == "utf-8" and delimiter != _WHITESPACE:
         table = read_regular(path, delimiter, start, width, measured, lines + 1)
     parts = parts_of(table or _parse(source, layout), header)
     if len(parts) > 1 and measured:  # under another header, a measured column may hold labels
@@ -103,12 +104,12 @@ def read_delimited(path: Path, text: str, encoding: str) -> Table:
 
 
 def _split(text: str, delimiter: str, rows: int) -> list[list[str]]:
-    lines: Any = io.StringIO(text, newline=None)
+    lines = (line[0] for line in _LINE.finditer(text))
     if delimiter == _WHITESPACE:
         lines = (line.replace("\t", " ").strip() for line in lines)
     csv.field_size_limit(max(csv.field_size_limit(), _HEAD_BYTES))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in islice(reader, rows)]
+    return [list(map(str.strip, row)) for row in islice(reader, rows)]
 
 
 def _delimiter(text: str) -> str:
@@ -130,13 +131,12 @@ def _has_row_names(header: Sequence[str], sample: Grid) -> bool:
 
 
 def _count_lines(path: Path) -> int:
-    """Zero for a file too small to matter. Stops once past the limit."""
+    """Stops once past the limit."""
     lines = 0
-    if path.stat().st_size > MAX_ROWS:
-        with path.open("rb") as file:
-            while lines <= MAX_ROWS + SEARCHED_ROWS and (block := file.read(1 << 20)):
-                codes = np.frombuffer(block, np.uint8)
-                lines += int(np.count_nonzero(codes == 10) or np.count_nonzero(codes == 13))
+    with path.open("rb") as file:
+        while lines <= MAX_ROWS + SEARCHED_ROWS and (block := file.read(1 << 20)):
+            codes = np.frombuffer(block, np.uint8)
+            lines += int(np.count_nonzero(codes == 10) or np.count_nonzero(codes == 13))
     return lines
 
 
@@ -162,8 +162,8 @@ def _whole_rows(path: Path, layout: _Layout, is_even: bool) -> tuple[Path | str,
 def _measured(header: Sequence[str], sample: Grid, width: int, is_large: bool) -> dict[int, str]:
     """The columns to parse as numbers, for speed. The rest stay text, so that `007` survives."""
     marks = {}
-    for index in range(width):
-        values = {row[index] for row in sample if index < len(row)}.difference(MISSING_WORDS)
+    columns = zip_longest(*sample, [""] * width, fillvalue="")
+    for index, values in enumerate(set(column) - MISSING_WORDS for column in columns):
         decimals = list(islice(filter(_is_decimal, values), _MANY_VALUES))
         roles = roles_of(header[index]) if index < len(header) else frozenset()
         is_expected = all(map(NUMBER.fullmatch, values)) if roles else not values

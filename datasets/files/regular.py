@@ -1,4 +1,4 @@
-"""Large, perfectly regular delimited files, which Arrow reads several times faster than pandas."""
+"""Perfectly regular delimited files, which Arrow reads several times faster than pandas."""
 
 from collections.abc import Collection
 from pathlib import Path

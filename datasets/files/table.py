@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wmtui.datasets.blocks import looked_up
-from wmtui.datasets.files.cells import Cells, as_text, cells_of, parse_numbers, relabelled
+from wmtui.datasets.files.cells import Cells, as_text, cells_of, parse_numbers, relabelled, text_of
 from wmtui.datasets.files.limits import require_shape
 from wmtui.datasets.names import key
 from wmtui.engine.arrays import Bools, Floats
@@ -96,8 +95,7 @@ class Table:
         return cells if isinstance(cells, pd.Categorical) else as_text(cells)
 
     def cell(self, column: str, row: int) -> str:
-        cells = self.columns[column][row : row + 1]
-        return str(cells[0] if isinstance(cells, pd.Categorical) else as_text(cells)[0])
+        return text_of(self.columns[column][row])
 
     def numbers(self, column: str, missing: Sequence[str] = ()) -> tuple[Floats, Bools]:
         """The values, NaN where there is none, and which cells are neither numbers nor missing."""
@@ -111,10 +109,7 @@ class Table:
         texts = cells.categories.where(~cells.categories.isin(missing), "")
         values, unreadable = parse_numbers(texts.tolist())
         values[np.isin(values, codes)] = np.nan
-        wrong = (
-            looked_up(unreadable, cells.codes) if unreadable.any() else np.zeros(len(self), bool)
-        )
-        return looked_up(values, cells.codes), wrong
+        return values[cells.codes], unreadable[cells.codes]
 
     def select(self, keep: Bools) -> Self:
         if keep.all():

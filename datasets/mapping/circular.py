@@ -131,7 +131,7 @@ class CircularReader(Reader):
         error = _in_radians(rows.kept(self._difference), scale)
         if options.unsigned:
             error = self._alternating(error, pd.DataFrame({**owners, "set_size": set_sizes}))
-        measures = {"set_size": set_sizes, "error": error}
+        measures: dict[str, Any] = {"set_size": set_sizes, "error": error}
         if "target" in stored:
             measures["target"] = _in_radians(stored["target"], scale)
             require_one_story(rows, chosen, error, measures["target"], scale)
@@ -238,7 +238,7 @@ def _in_radians(values: Floats, scale: Floats) -> Floats:
     return by_blocks(len(values), lambda at: wrap(values[at] * scale[at]))
 
 
-def _as_labels(set_sizes: Ints) -> pd.Categorical:
+def _as_labels(set_sizes: Ints) -> "pd.Categorical[Any]":
     """Counted, which is several times quicker than hashing them."""
     is_used = np.bincount(set_sizes) > 0
     codes = (is_used.cumsum(dtype=np.int8) - 1).take(set_sizes)

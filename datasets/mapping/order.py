@@ -34,9 +34,13 @@ def order_of(rows: Rows, columns: Columns) -> dict[str, Any]:
             starts |= differences <= 0
         if np.mean(differences == 1) > 0.5:
             steps = np.where(differences > 1, differences.clip(max=1_000), 1).astype(np.int32)
-    sequence, counted = starts.cumsum(dtype=np.int32), steps.cumsum(dtype=np.int32)
     firsts = np.flatnonzero(starts)
-    counted -= np.repeat(counted[firsts] - 1, np.diff(firsts, append=len(starts)))
+    lengths = np.diff(firsts, append=len(starts))
+    sequence = np.arange(1, len(firsts) + 1, dtype=np.int32).repeat(lengths)
+    # Each sequence's first step takes the count back to 1.
+    steps[firsts] = 1
+    steps[firsts[1:]] -= np.add.reduceat(steps, firsts, dtype=np.int32)[:-1]
+    counted = steps.cumsum(out=steps)
     if isinstance(order, np.ndarray):
         sequence[order], counted[order] = sequence.copy(), counted.copy()
     kept = slice(None) if rows.keep.all() else rows.keep[shown]

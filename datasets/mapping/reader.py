@@ -80,7 +80,7 @@ class Reader(ABC):
                 own = slice(None) if chosen.all() else np.flatnonzero(chosen)
                 parts = [{name: labels[own] for name, labels in each.items()} for each in slicings]
                 label = {self.columns.chosen["study"]: study} if several else {}
-                yield study, own, Slices(np.count_nonzero(chosen), parts, label)
+                yield study, own, Slices(len(studies.codes[own]), parts, label)
 
     def check(self, slices: Slices, *checks: Iterable[Sign], waived: Collection[str] = ()) -> None:
         """Refuses the file for the first check that has a finding."""

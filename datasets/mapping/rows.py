@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from wmtui.datasets.blocks import by_blocks, looked_up
+from wmtui.datasets.blocks import by_blocks
 from wmtui.datasets.checks.findings import Finding, Refusal
 from wmtui.datasets.files.cells import Cells, is_missing, parse_numbers
 from wmtui.datasets.files.table import Table
@@ -189,13 +189,11 @@ def _without_zeros(text: str) -> str:
 
 def _ordered_labels(text: pd.Categorical) -> "pd.Categorical[Any]":
     used = np.zeros(len(text.categories), bool)
-    used[pd.unique(text.codes)] = True
-    labels = [label or BLANK for label in text.categories]
-    present = [label for label, is_used in zip(labels, used, strict=True) if is_used]
+    used[text.codes] = True
+    labels = [label or BLANK for label in text.categories.tolist()]
     # Where 1.0 stands beside 1.1, as with delays, the zero is part of the label.
-    if not any(map(_DECIMAL.fullmatch, present)):
-        labels, present = list(map(_without_zeros, labels)), list(map(_without_zeros, present))
-    order = natural_order(set(present))
-    ranks = {label: rank for rank, label in enumerate(order)}
-    codes = np.array([ranks.get(label, -1) for label in labels], text.codes.dtype)
-    return pd.Categorical.from_codes(looked_up(codes, text.codes), pd.Index(order), validate=False)
+    if not any(map(_DECIMAL.fullmatch, compress(labels, used))):
+        labels = list(map(_without_zeros, labels))
+    order = pd.Index(natural_order(set(compress(labels, used))))
+    codes = order.get_indexer(pd.Index(labels)).astype(text.codes.dtype)
+    return pd.Categorical.from_codes(codes[text.codes], order, validate=False)

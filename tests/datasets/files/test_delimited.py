@@ -151,8 +151,8 @@ def test_the_quick_reader_agrees_with_the_general_one(tmp_path, monkeypatch, nam
         return tables[-1]
 
     path, tables = saved(tmp_path, {**REGULAR, **IRREGULAR, **SAVED_AS}[name]), []
+    monkeypatch.setattr(delimited, "read_regular", lambda *arguments: None)
     general = outcome()
-    monkeypatch.setattr(delimited, "MAX_ROWS", 2000)  # more bytes than this make a file large
     monkeypatch.setattr(delimited, "read_regular", recorded)
     assert outcome() == general
     if name not in SAVED_AS:
