@@ -1,6 +1,6 @@
 """Millions of rows a block at a time: temporaries then stay in the cache, and memory stays flat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,3 +30,12 @@ def evenly(rows: int, most: int) -> slice | NDArray[np.int64]:
     if rows <= most:
         return slice(None)
     return ((np.arange(most) + np.arange(most) * _GOLDEN % 1) * (rows / most)).astype(np.int64)
+
+
+def changes(keys: Sequence[NDArray[Any]]) -> NDArray[np.bool_]:
+    """The rows at which any key differs from the row before."""
+    changed = np.zeros(len(keys[0]), bool)
+    changed[:1] = True
+    for key in keys:
+        changed[1:] |= key[1:] != key[:-1]
+    return changed

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wmtui.datasets.blocks import by_blocks, evenly
-from wmtui.engine.arrays import Floats
+from wmtui.engine.arrays import Floats, Ints
 
 _NINES = (99, 999, 9999, 99999)
 _CODES = (*_NINES, *(-code for code in _NINES), -1, -9, 888, -888)
@@ -16,55 +16,35 @@ def undeclared_code(values: Floats, *, has_negatives: bool) -> float | None:
 
     `has_negatives` is for errors, where one negative value is odd only if the rest fill 0 to 360.
     """
-    usual = _usual_code(values, has_negatives)
-    return _repeated_extreme(values[evenly(len(values), 200_000)]) if usual is None else usual
-
-
-def _usual_code(values: Floats, has_negatives: bool) -> float | None:
-    present = by_blocks(len(values), lambda block: np.isin(values[block], _CODES))
-    is_other = ~present & ~np.isnan(values) if present.any() else present
-    if not is_other.any():
+    some = values[evenly(len(values), 200_000)]
+    distinct, counts = np.unique(some[~np.isnan(some)], return_counts=True)
+    if not len(others := distinct[~np.isin(distinct, _CODES)]):
         return None
-    low = values.min(where=is_other, initial=np.inf)
-    high = values.max(where=is_other, initial=-np.inf)
-    reach = max(high, -low)
-    for code in np.unique(values[present]):
+    low, high, reach = others[0], others[-1], np.abs(others).max()
+    for code in np.unique(values[by_blocks(len(values), lambda at: np.isin(values[at], _CODES))]):
         is_far = abs(code) > max(360, 1.5 * reach) or abs(code) > 50 > 7 > reach
-        is_only_negative = (
-            code < 0 <= low and len(values) >= 30 and (not has_negatives or high > 170)
-        )
-        if is_far or is_only_negative or (abs(code) >= 99 and piles_up(code, values)):
+        is_only_negative = code < 0 <= low and len(some) >= 30 and (not has_negatives or high > 170)
+        if is_far or is_only_negative or (abs(code) >= 99 and _piles_up(code, distinct, counts)):
             return float(code)
-    return None
+    return _repeated_extreme(distinct, counts) if len(distinct) >= 30 else None
 
 
-def _repeated_extreme(values: Floats) -> float | None:
+def _repeated_extreme(distinct: Floats, counts: Ints) -> float | None:
     """A whole number that recurs just where no other value goes: past 360, or below 0."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) < 30:
-        return None
     (lowest, low), (high, highest) = distinct[:2], distinct[-2:]
     ends = (
         (lowest, counts[0], lowest < 0 <= low or (lowest < 1.1 * low < 0), low - lowest),
         (highest, counts[-1], high <= 360 < highest or highest > 1.1 * high > 0, highest - high),
     )
     for code, count, is_outside, gap in ends:
-        stands_out = piles_up(code, values) or gap > 5 * np.diff(distinct[1:-1]).max()
-        if (
-            is_outside
-            and code == round(code)
-            and abs(code) not in _ENDS
-            and count >= 3
-            and stands_out
-        ):
+        if not is_outside or code != round(code) or abs(code) in _ENDS or count < 3:
+            continue
+        if _piles_up(code, distinct, counts) or gap > 5 * np.diff(distinct[1:-1]).max():
             return float(code)
     return None
 
 
-def piles_up(value: float, values: Floats) -> bool:
+def _piles_up(value: float, distinct: Floats, counts: Ints) -> bool:
     """Whether the value is far commoner than its neighbours."""
-    distinct, counts = np.unique(values[evenly(len(values), 200_000)], return_counts=True)
-    nearest = counts[np.argsort(np.abs(distinct - value))[:7]]
-    return bool(
-        value in distinct and len(nearest) > 1 and nearest[0] > max(7, 5 * nearest[1:].max())
-    )
+    own, *beside = counts[np.argsort(np.abs(distinct - value))[:7]]
+    return bool(value in distinct and own > max(7, 5 * max(beside, default=own)))

@@ -60,7 +60,8 @@ def read_head(path: Path) -> tuple[str, str]:
     sample = head.rstrip(b"\0").replace(b"\x1b", b" ")
     found = detect(sample, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)
     encoding = found["encoding"]
-    if not encoding or re.search("[\0-\x08]", text := head.decode(encoding, "ignore").rstrip("\0")):
+    text = head.decode(encoding or "ascii", "ignore").rstrip("\0")
+    if not encoding or any(chr(control) in text for control in range(9)):
         raise InputError(
             "it is not text in UTF-8, UTF-16 or Windows-1252, nor named as another format that "
             "wmtui reads. Export it as CSV in UTF-8."

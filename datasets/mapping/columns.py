@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
+from wmtui.datasets.blocks import blocks
 from wmtui.datasets.dataset import Kind
 from wmtui.datasets.files.cells import NUMBER, is_missing, parse_numbers
 from wmtui.datasets.files.table import Table
@@ -46,19 +47,18 @@ class Columns:
     are_files_people: bool = False
     """Whether each file is taken for a subject, for want of any word on it."""
 
+    def forget(self, role: str) -> None:
+        self.chosen.pop(role, None)
+        self.doubts.pop(role, None)
+        self.recognised.discard(role)
+
     @property
     def used(self) -> set[str]:
         """The columns that the trials hold in another form. Blocks and trial numbers may stay."""
         own = (*KINDS[self.kind].measures, *SUBJECT, "response")
         roles = [name for role, name in self.chosen.items() if role in own]
-        return {
-            *roles,
-            *self.non_targets,
-            *self.distances,
-            *self.places[1:],
-            self.subject,
-            self.file,
-        }
+        items = (*self.non_targets, *self.distances, *self.places[1:])
+        return {*roles, *items, self.subject, self.file}
 
 
 def propose(table: Table, options: FileOptions) -> Columns:
@@ -79,9 +79,8 @@ def propose(table: Table, options: FileOptions) -> Columns:
         columns.places = expand(table, options.places, "--places")
         columns.distances = expand(table, options.distances, "--distances")
         recognised = natural_order(candidates("distances", table.columns))
-        if not (options.places or options.distances) and len(recognised) == len(
-            columns.non_targets
-        ):
+        is_given = options.places or options.distances
+        if not is_given and len(recognised) == len(columns.non_targets):
             columns.distances = recognised
         # They only order the trials, and the rows can do that where these are in doubt.
         for role in ("trial", "block"):
@@ -117,7 +116,7 @@ def _has_values(table: Table, column: str) -> bool:
     """Whether it holds labels, or numbers, as the role that its name suggests would need."""
     cells = table.columns[column]
     if not isinstance(cells, pd.Categorical):
-        return not np.isnan(cells).all()
+        return any(not np.isnan(cells[at]).all() for at in blocks(len(cells)))
     if roles_of(column).isdisjoint(LABELS):
         texts = list(cells.categories[:1_000])
         is_list = any(re.match(r"""([\w.]*[\[(]|['"=\s])*[-+−.,]*\d""", text) for text in texts)
@@ -184,18 +183,11 @@ def _recognise(columns: Columns, role: str, table: Table, usable: Sequence[str])
 
 def _prefer_one_measure(columns: Columns, options: FileOptions) -> None:
     """Targets with responses say more than errors do: the sign, and often the period."""
-    has_pair = {"target", "response"} <= set(columns.chosen)
-    if has_pair and options.error in (None, NONE):
-        unused = ["error"]
+    if {"target", "response"} <= set(columns.chosen) and options.error in (None, NONE):
+        columns.forget("error")
     elif "error" in columns.chosen:
-        unused = ["response"]
+        columns.forget("response")
         columns.doubts.pop("target", None)
-    else:
-        unused = []
-    for role in unused:
-        columns.chosen.pop(role, None)
-        columns.doubts.pop(role, None)
-        columns.recognised.discard(role)
 
 
 def _non_targets(table: Table, options: FileOptions, usable: Sequence[str]) -> list[str]:

@@ -2,11 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
-from wmtui.datasets.blocks import by_blocks, evenly
+from wmtui.datasets.blocks import blocks, by_blocks, evenly
 from wmtui.datasets.checks.agreement import as_errors
 from wmtui.datasets.checks.angles import ROUNDING
 from wmtui.datasets.checks.codes import undeclared_code
@@ -112,40 +111,37 @@ class NonTargets:
             return values
 
         result = np.ascontiguousarray(by_blocks(len(error), shown))
-        if np.count_nonzero(~np.isnan(result)) < np.sum(set_sizes) - len(set_sizes):
+        known = sum(np.count_nonzero(~np.isnan(result[at])) for at in blocks(len(result)))
+        if known < np.sum(set_sizes) - len(set_sizes):
             short = np.sum(~np.isnan(result), axis=1) < set_sizes - 1
             rows.problems.append(
                 f"Trials with fewer non-targets than their set size implies: {short.sum():,}, the "
                 f"first at {rows.place(int(short.argmax()))}."
             )
-        places = self._places(some.shape[1])
-        return result, None if places is None else by_blocks(
-            len(error), lambda at: shown(at, places)
-        )
+        if (places := self._places(some.shape[1])) is None:
+            return result, None
+        return result, by_blocks(len(error), lambda at: shown(at, places))
 
     def _places(self, width: int) -> Floats | None:
         """A column for each column of non-targets."""
         rows, columns = self._rows, self._columns
         if not (names := columns.places or columns.distances):
             return None
-        values = self._all(names, extra=bool(columns.places))
+        items = self._set_sizes + 1 if columns.places else self._set_sizes
+        values = stored_values(rows, names, items, "")(slice(None))
         if columns.places:
             values = wrap((values[:, 1:] - values[:, :1]) * math.tau / rows.options.ring)
         if values.shape[1] < min(width, self._set_sizes.max() - 1):
             raise rows.refusal(
                 "give --distances a column a non-target, or --places one more for the target."
             )
-        return np.pad(
-            values, ((0, 0), (0, max(width - values.shape[1], 0))), constant_values=np.nan
-        )
-
-    def _all(self, names: Sequence[str], extra: bool) -> Floats:
-        return stored_values(self._rows, names, self._set_sizes + extra, "")(slice(None))
+        spare = max(width - values.shape[1], 0)
+        return np.pad(values, ((0, 0), (0, spare)), constant_values=np.nan)
 
 
 def _packed(values: Floats, gaps: Bools) -> Floats:
     """Each row with its gaps closed, and NaN at its end."""
-    if not np.any(gaps[:, :-1] & ~gaps[:, 1:]):
-        return np.where(gaps, np.nan, values)
-    order = np.argsort(gaps, axis=1, kind="stable")
-    return np.take_along_axis(np.where(gaps, np.nan, values), order, axis=1)
+    values = np.where(gaps, np.nan, values)
+    if not np.any(gaps[:, :-1] > gaps[:, 1:]):
+        return values
+    return np.take_along_axis(values, np.argsort(gaps, axis=1, kind="stable"), axis=1)

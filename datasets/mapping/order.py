@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wmtui.datasets.blocks import changes
 from wmtui.datasets.mapping.columns import Columns
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.names import is_sequence
-from wmtui.engine.arrays import Bools, Floats
+from wmtui.engine.arrays import Floats
 from wmtui.engine.trials import ORDER
 
 
@@ -25,7 +26,7 @@ def order_of(rows: Rows, columns: Columns) -> dict[str, Any]:
         table.numbers(columns.chosen["trial"])[0][shown] if "trial" in columns.chosen else None
     )
     order, numbers = _in_order(keys, len(set(filter(None, owners))), numbers)
-    starts = _changes([key[order] for key in keys])
+    starts = changes([key[order] for key in keys])
     steps = np.ones(len(starts), np.int32)
     if numbers is not None:
         differences = np.diff(numbers, prepend=np.nan)
@@ -51,19 +52,14 @@ def _in_order(
     keys: Sequence[Any], owners: int, numbers: Floats | None
 ) -> tuple[Any, Floats | None]:
     """An index that sorts the rows: by trial numbers that leave no doubt, or else as they come."""
-    starts = _changes(keys[:owners])
+    starts = changes(keys[:owners])
     firsts = pd.DataFrame({index: key[starts] for index, key in enumerate(keys[:owners])})
     order: Any = np.lexsort(keys[:owners]) if firsts.duplicated().any() else slice(None)
     if numbers is None or np.isnan(numbers).any():
         return order, None
-    if not ((np.diff(numbers[order]) > 0) | _changes([key[order] for key in keys])[1:]).all():
+    if not ((np.diff(numbers[order]) > 0) | changes([key[order] for key in keys])[1:]).all():
         for within in (keys[:owners], keys):
             by_number = np.lexsort([numbers, *within])
-            if _changes([each[by_number] for each in (numbers, *within)]).all():
+            if changes([each[by_number] for each in (numbers, *within)]).all():
                 return by_number, numbers[by_number]
     return order, numbers[order]
-
-
-def _changes(keys: Sequence[Any]) -> Bools:
-    """The rows at which any key differs from the row before."""
-    return np.append(True, np.logical_or.reduce([key[1:] != key[:-1] for key in keys]))

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from wmtui.datasets.blocks import by_blocks
+from wmtui.datasets.blocks import by_blocks, changes
 from wmtui.datasets.checks.findings import Finding, Refusal
 from wmtui.datasets.files.cells import Cells, is_missing, parse_numbers
 from wmtui.datasets.files.table import Table
@@ -82,7 +82,7 @@ class Rows:
     def numbers(self, column: str, needed: Bools | bool = True, *, coded: bool = True) -> Floats:
         """For every row of the table. Text is an error only where a kept row needs the value."""
         values, unreadable = self.table.numbers(column, self.options.missing if coded else ())
-        if (wrong := unreadable & self.keep & needed).any():
+        if unreadable.any() and (wrong := unreadable & self.keep & needed).any():
             row = int(wrong.argmax())
             text = self.table.cell(column, row)[:40]
             if re.fullmatch(r"[-+]?\d+[.,]\d{3}", text):
@@ -189,7 +189,7 @@ def _without_zeros(text: str) -> str:
 
 def _ordered_labels(text: pd.Categorical) -> "pd.Categorical[Any]":
     used = np.zeros(len(text.categories), bool)
-    used[text.codes] = True
+    used[text.codes[changes([text.codes])]] = True
     labels = [label or BLANK for label in text.categories.tolist()]
     # Where 1.0 stands beside 1.1, as with delays, the zero is part of the label.
     if not any(map(_DECIMAL.fullmatch, compress(labels, used))):
