@@ -91,6 +91,13 @@ def key(name: str) -> str:
     return re.sub(r"(?<=.)#\d+$|[\W_]", "", name.casefold())
 
 
+def some_of(names: Iterable[str], most: int = 12) -> str:
+    """A list for a message, with a count of those that it leaves out."""
+    listed = list(names)
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
+
+
 def words(name: str) -> set[str]:
     return {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
 

@@ -39,9 +39,8 @@ def scale_problem(studied: Points, is_declared: bool) -> str | None:
 def studied_coverage(slices: Slices, studied: Points) -> Iterator[Sign]:
     sizes = np.abs(studied)
     ratio = slices.ends(sizes)[1] / max(float(np.median(sizes[: slices.n[0]])), 1e-300)
-    is_odd = (slices.n >= _ENOUGH) & (
-        (slices.sum(sizes) / slices.n > 5 * np.median(sizes)) | (ratio < 0.1)
-    )
+    is_large = slices.sum(sizes) / slices.n > 5 * np.median(sizes)
+    is_odd = (slices.n >= _ENOUGH) & (is_large | (ratio < 0.1))
     is_odd[0] = False
     cause = "the studied positions are on another scale than the others."
     picture = {"x": studied.real, "y": studied.imag}
@@ -95,9 +94,8 @@ def agreement(slices: Slices, studied: Points, recalled: Points, centre: complex
     for at in slices.where((is_scaled | is_moved) & (slices.n >= _ENOUGH)):
         cure = f"{-shift[at].real:+.3g},{-shift[at].imag:+.3g}"
         if is_scaled[at]:
-            cure = {-1: "double", 1: "half"}.get(
-                round(math.log2(factor[at])), f"x{1 / factor[at]:.3g}"
-            )
+            named = {-1: "double", 1: "half"}.get(round(math.log2(factor[at])))
+            cure = named or f"x{1 / factor[at]:.3g}"
         cause = "the responses are not in the studied positions' units, or have another origin."
         fix = Fix("To undo that, roughly", [f"response={cure}"])
         differs = (abs(np.log(factor / factor[at])) > 0.3) | (abs(offset - offset[at]) > 0.3)

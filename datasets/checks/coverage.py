@@ -75,9 +75,8 @@ def _stimulus_range(angles: Angles) -> Iterator[Sign]:
     second_turn = np.mean(target[: slices.n[0]] - low[0] > angles.circle)
     turns = 2 if angles.is_halved and second_turn > 0.35 else 1
     beyond = [_overshoots(angles, role, turns) for role in ("target", answer)]
-    is_dial_long = (slices.ends(angles.stored[answer])[0] >= 0) & (
-        _reach(angles, answer) > 1.25 * turns
-    )
+    is_from_zero = slices.ends(angles.stored[answer])[0] >= 0
+    is_dial_long = is_from_zero & (_reach(angles, answer) > 1.25 * turns)
     outside = np.abs(angles.stored[answer]) > turns * angles.circle / (2 if low[0] < 0 else 1)
     for at in slices.where(is_short):
         weight, cleared = -math.log(reach[at]) * slices.n[at], reach >= min(1.1 * reach[at], 0.95)
@@ -130,7 +129,7 @@ def _wrong_range(
     extent, factor = reach * angles.circle, f"x{1 / reach:.4g}"
     nearest = int(_USUAL_STEPS[np.abs(np.log(_USUAL_STEPS / extent)).argmin()])
     steps = nearest if 0.96 < extent / nearest < 1.01 else round(extent)
-    if angles.circle > 20:
+    if are_steps := angles.circle > 20 and steps >= 2:
         factor = f"x{angles.circle / steps:.10g}"
     fixes = []
     if 0.42 < reach < 0.51:
@@ -139,10 +138,10 @@ def _wrong_range(
     elif 1.7 < reach < 2.02:
         doubled = ["--doubled"] if angles.is_halved else []
         fixes.append(Fix("If they were doubled", [f"{roles}=half"], doubled))
-    if angles.circle > 20 or not fixes:
-        words = ["--steps", str(steps)] if angles.circle > 20 and roles == "angles" else []
+    if are_steps or not fixes:
+        words = ["--steps", str(steps)] if are_steps and roles == "angles" else []
         recodes = [] if fixes else [f"{roles}={factor}"]
-        fixes.append(Fix(f"If {steps:g} steps go once round", recodes, words))
+        fixes.append(Fix(f"If {steps or extent:g} steps go once round", recodes, words))
     subject = "responses" if roles == "response" else "values"
     cause = f"the {subject} span {extent:.4g}, where the declared circle is {angles.circle:.4g}."
     return Sign(at, weight, "range", cause, fixes, angles.picture, cleared)

@@ -4,15 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wmtui.datasets.blocks import blocks, evenly
 from wmtui.datasets.checks.findings import DRAWN, Finding, Remedy
 from wmtui.datasets.files.sources import stem_of
-from wmtui.datasets.names import is_sequence, key
+from wmtui.datasets.files.table import Table
+from wmtui.datasets.names import is_sequence, key, some_of
 from wmtui.engine.arrays import Bools, Floats
 
 _SESSION = re.compile(
@@ -34,13 +37,10 @@ def plain(label: str) -> str:
 def alike_labels(columns: Mapping[str, "pd.Categorical[Any]"]) -> Iterator[Finding]:
     for name, labels in columns.items():
         spellings: dict[str, list[str]] = {}
-        for label in labels.categories:
+        for label in labels.categories.tolist():
             spellings.setdefault(plain(label), []).append(label)
         if pairs := [" and ".join(own) for own in spellings.values() if len(own) > 1]:
-            more = f", and {len(pairs) - 4} more" if len(pairs) > 4 else ""
-            text = (
-                f"In {name}, labels differ only by case or padding: {', '.join(pairs[:4])}{more}."
-            )
+            text = f"In {name}, labels differ only by case or padding: {some_of(pairs, 4)}."
             yield Finding("labels", text, [Remedy("If they are the same", ["--merge-labels"])])
 
 
@@ -62,9 +62,7 @@ def runs_as_people(files: Sequence[str]) -> Iterator[Finding]:
     for pattern, names in groupings.items():
         name, size = Counter(names).most_common(1)[0]
         if size > 1:
-            first, second, *_ = (
-                file for file, own in zip(files, names, strict=True) if own == name
-            )
+            first, second, *_ = compress(files, [own == name for own in names])
             text = f"{first} and {second} may be one person's. No column says who the subjects are."
             remedy = Remedy("If such files are one person's", ["--subject-pattern", pattern])
             yield Finding("subjects", text, [remedy, _ONE_A_FILE])
@@ -77,23 +75,21 @@ def hidden_people(columns: Mapping[str, "pd.Categorical[Any]"], trials: int) -> 
         levels, stretches = len(labels.categories), 1 + np.count_nonzero(np.diff(labels.codes))
         is_named = bool(_PERSON.search(key(name))) and not re.search("stim|item|trial", key(name))
         is_blocked = levels == stretches and levels > (1 if is_named else 2)
-        if (
-            (is_blocked or (is_named and levels > 4))
-            and trials >= 20 * levels
-            and not is_sequence(name)
-        ):
+        is_likely = is_blocked or (is_named and levels > 4)
+        if is_likely and trials >= 20 * levels and not is_sequence(name):
             likely[name] = not is_named, not is_blocked
     names = sorted(likely, key=likely.__getitem__)[:3]
     if names or trials > _MOST_TRIALS:
         text = f"No subject column was recognised, so all {trials:,} trials would be one person's."
         remedies = [Remedy(f"If {name} tells people apart", ["--subject", name]) for name in names]
-        picture = (
-            {"trial": np.arange(trials) + 1.0, names[0]: columns[names[0]].codes + 1.0}
-            if names
-            else {}
-        )
-        picture = {label: values[evenly(trials, DRAWN)] for label, values in picture.items()}
+        picture = _course("trial", names[0], columns[names[0]].codes + 1.0) if names else {}
         yield Finding("subjects", text, [*remedies, _ONE_A_FILE], picture)
+
+
+def _course(counter: str, label: str, values: Floats) -> dict[str, Floats]:
+    """A picture of the values in their order."""
+    drawn = evenly(len(values), DRAWN)
+    return {counter: np.arange(1, len(values) + 1, dtype=float)[drawn], label: values[drawn]}
 
 
 def merged_file(
@@ -105,9 +101,20 @@ def merged_file(
     covered = pairs["subject"].isin(pairs["subject"][is_own])[~is_own].groupby(pairs["file"]).mean()
     for file in covered.index[covered > 0.5]:
         text = f"{file} holds subjects who have files of their own, so it may merge those files."
-        yield Finding(
-            "repeats", text, [Remedy("To leave it out", ["--where", f"{column}!={file}"])]
-        )
+        remedy = Remedy("To leave it out", ["--where", f"{column}!={file}"])
+        yield Finding("repeats", text, [remedy])
+
+
+def saved_again(table: Table, subjects: str, copies: Bools) -> Finding:
+    """The finding for the rows that `repeats` has marked."""
+    whose, start = some_of(table.text(subjects)[copies].unique()), table.place(int(copies.argmax()))
+    text = (
+        f"{copies.sum():,} trials of subject {whose} repeat earlier ones, from {start}, as when "
+        "data are saved again."
+    )
+    remedy = Remedy("To keep the first copy of each", ["--drop-repeats"])
+    picture = _course("row", "repeats so far", copies.cumsum(dtype=float))
+    return Finding("repeats", text, [remedy], picture)
 
 
 def repeats(answers: Floats, stimuli: Floats | None) -> Bools:
@@ -138,7 +145,7 @@ def repeats(answers: Floats, stimuli: Floats | None) -> Bools:
     return np.asarray(_window_sums(np.pad(is_copy, length - 1), length) > 0)
 
 
-def _hashes(values: Floats, length: int) -> Iterator[Any]:
+def _hashes(values: NDArray[np.float32], length: int) -> Iterator[Any]:
     """A polynomial hash of each window, by prefix sums that wrap round at 2⁶⁴."""
     parts = [values[at.start : at.stop + length - 1] for at in blocks(len(values) - length + 1)]
     powers, inverses = (np.full(len(parts[0]), base, np.uint64).cumprod() for base in _BASES)

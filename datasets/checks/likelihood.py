@@ -60,9 +60,8 @@ def about(slices: Slices, errors: Floats, centres: Floats, is_stretched: bool = 
 def score(slices: Slices, errors: Floats, is_stretched: bool = False) -> Floats:
     """The gain of a reading whose errors gather at zero, give or take a bias."""
     bias = direction(slices, errors).clip(-LARGEST_BIAS, LARGEST_BIAS)
-    return np.maximum(
-        *(about(slices, errors, centres, is_stretched) for centres in (bias, 0 * bias))
-    )
+    unbiased = gains(errors, slices.of_row, len(bias), is_stretched)
+    return np.maximum(about(slices, errors, bias, is_stretched), unbiased)
 
 
 def dithered(errors: Floats) -> Floats:
@@ -71,6 +70,5 @@ def dithered(errors: Floats) -> Floats:
     gaps = np.diff(np.unique(sample))
     if not 0 < len(gaps := gaps[gaps > 1e-3]) < min(len(sample) / 2, 750):
         return errors
-    return errors + np.quantile(gaps, 0.25) * np.random.default_rng(0).uniform(
-        -0.5, 0.5, errors.shape
-    )
+    offsets = np.random.default_rng(0).uniform(-0.5, 0.5, errors.shape)
+    return errors + np.quantile(gaps, 0.25) * offsets

@@ -94,11 +94,8 @@ class Slices:
             head = [labels.codes[:_SLICE_SAMPLE] for labels in slicing.values()]
             if len(head) == 1 and np.mean(head[0][1:] != head[0][:-1]) > 0.02:
                 own = self._slicing_of == index
-                if any(
-                    (np.sort(low[own])[1:] >= np.sort(high[own])[:-1] - 1e-3).all()
-                    for low, high in ends
-                ):
-                    self._is_fair[own] = False
+                gaps = (np.sort(low[own])[1:] - np.sort(high[own])[:-1] for low, high in ends)
+                self._is_fair[own] &= not any((each >= -1e-3).all() for each in gaps)
 
     def finding(self, signs: Iterable[Sign], accepted: Collection[str]) -> Finding | None:
         """A fault in one session shows in every subject too, but explains most as a session's."""

@@ -95,12 +95,11 @@ def read_delimited(path: Path, text: str, encoding: str) -> Table:
         parts = parts_of(_parse(source, replace(layout, measured={})), header)
     if header is None and not np.any(parts[0][1].text(str(width)) != ""):
         width -= 1  # each row ends with a separator
-    table = as_one_file(
-        [
-            under_header(_within_width(part, len(names) if names else width, delimiter), names)
-            for names, part in parts
-        ]
-    )
+    fitted = [
+        under_header(_within_width(part, len(names) if names else width, delimiter), names)
+        for names, part in parts
+    ]
+    table = as_one_file(fitted)
     return replace(table, dropped={**table.dropped, **dropped})
 
 
@@ -219,10 +218,8 @@ def _within_width(table: Table, width: int, delimiter: str) -> Table:
             "Put quotation marks round cells that hold the separator, such as lists and decimal "
             "commas."
         )
-    if (
-        delimiter == _WHITESPACE
-        and (short := table.blank([names[width - 1]]) & ~table.blank(names)).any()
-    ):
+    last = names[width - 1 : width]
+    if delimiter == _WHITESPACE and (short := table.blank(last) & ~table.blank(names)).any():
         raise InputError(
             f"row {table.row_numbers[short.argmax()]} has too few cells, and spaces cannot show "
             "which is missing. Write NA in its place."

@@ -84,9 +84,8 @@ def parts_of(table: Table, header: Header) -> list[tuple[Header, Table]]:
         named = table.select(is_named)
         rows = zip(*(named.text(name).tolist() for name in named.columns), strict=True)
         for index, row in zip(np.flatnonzero(is_named).tolist(), rows, strict=True):
-            if any(a != b for a, b in zip_longest(row, latest, fillvalue="")) and _is_header(
-                row, latest
-            ):
+            differs = any(a != b for a, b in zip_longest(row, latest, fillvalue=""))
+            if differs and _is_header(row, latest):
                 headers[index] = latest = row[: np.flatnonzero(row)[-1] + 1]
     spans = pairwise([*headers, len(table)])
     return [(headers[start], _between(table, start, end)) for start, end in spans]
@@ -110,9 +109,8 @@ def under_header(table: Table, header: Header) -> Table:
     if header is None:
         return table
     header = [*header, *[""] * len(table.columns)][: len(table.columns)]
-    table = replace(
-        table, columns=dict(zip(unique_names(header), table.columns.values(), strict=True))
-    )
+    named = dict(zip(unique_names(header), table.columns.values(), strict=True))
+    table = replace(table, columns=named)
     unwanted = {
         "a repeat of the header": table.equal_to(dict(zip(table.columns, header, strict=True))),
         "an end-of-file mark": table.equal_to({next(iter(table.columns)): _GORILLA_END}),

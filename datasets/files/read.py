@@ -190,9 +190,8 @@ def _copies(paths: Mapping[str, Path]) -> dict[str, str]:
 def _require_one_format_each(title: str, names: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
-        other = seen.setdefault(
-            name.lower().removesuffix(".gz").removesuffix(suffix_of(name)), name
-        )
+        stem = name.lower().removesuffix(".gz").removesuffix(suffix_of(name))
+        other = seen.setdefault(stem, name)
         if suffix_of(other) != suffix_of(name):
             raise InputError(
                 f"{title}: {other} and {name} may be the same trials saved twice. Choose one "

@@ -39,12 +39,9 @@ def read_regular(
             if rows + len(batch) > most_rows:
                 return None
             for at, cells in enumerate(batch.columns):
-                values = (
-                    cells.to_numpy(zero_copy_only=False)
-                    if at in measured
-                    else _codes(cells, labels[at])
-                )
-                arrays[at][rows : rows + len(batch)] = values
+                if at not in measured:
+                    cells = _codes(cells, labels[at])
+                arrays[at][rows : rows + len(batch)] = cells
             rows += len(batch)
     except pa.ArrowInvalid:
         return None

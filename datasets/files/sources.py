@@ -30,9 +30,8 @@ def is_plain_file(source: str) -> bool:
 
 
 def is_data_file(name: str) -> bool:
-    return suffix_of(name) in READERS and not any(
-        map(_NOT_DATA.fullmatch, PurePosixPath(name).parts)
-    )
+    is_hidden = any(map(_NOT_DATA.fullmatch, PurePosixPath(name).parts))
+    return suffix_of(name) in READERS and not is_hidden
 
 
 def name_of(source: str) -> str:

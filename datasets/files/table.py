@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wmtui.datasets.files.cells import Cells, as_text, cells_of, parse_numbers, relabelled, text_of
 from wmtui.datasets.files.limits import require_shape
-from wmtui.datasets.names import key
+from wmtui.datasets.names import key, some_of
 from wmtui.engine.arrays import Bools, Floats
 from wmtui.engine.errors import InputError
 
@@ -43,9 +43,7 @@ class Table:
         require_shape(*frame.shape)
         headerless = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
         names = unique_names("" if headerless else str(label) for label in frame.columns)
-        columns = {
-            name: cells_of(cells) for name, (_, cells) in zip(names, frame.items(), strict=True)
-        }
+        columns = dict(zip(names, (cells_of(cells) for _, cells in frame.items()), strict=True))
         row_numbers = np.arange(first_row, first_row + len(frame), dtype=np.int32)
         return cls(name, columns, row_numbers, (name,), (len(frame),))
 
@@ -87,8 +85,7 @@ class Table:
         names = list(self.columns)
         if all(name.isdecimal() for name in names):
             return f"It has no header, so give its columns by number, from 1 to {len(names)}."
-        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-        return f"Its columns are {', '.join(name[:40] for name in names[:_NAMES_SHOWN])}{more}."
+        return f"Its columns are {some_of((name[:40] for name in names), _NAMES_SHOWN)}."
 
     def text(self, column: str) -> pd.Categorical:
         cells = self.columns[column]

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wmtui.datasets.blocks import evenly
 from wmtui.datasets.checks import identity
-from wmtui.datasets.checks.findings import DRAWN, Finding, Remedy
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.files.table import Table
 from wmtui.datasets.mapping import naming
@@ -21,7 +19,7 @@ from wmtui.datasets.mapping.practice import check_practice
 from wmtui.datasets.mapping.reader import Reader, side_table
 from wmtui.datasets.mapping.rows import Rows
 from wmtui.datasets.mapping.subjects import drop_unowned, with_owners
-from wmtui.datasets.names import key
+from wmtui.datasets.names import key, some_of
 from wmtui.datasets.options import FileOptions
 from wmtui.engine.errors import InputError
 from wmtui.engine.trials import KINDS, ORDER, SUBJECT
@@ -29,7 +27,6 @@ from wmtui.engine.trials import KINDS, ORDER, SUBJECT
 SIMULATED_PREFIX = "simulated-"
 """How `wmtui simulate` begins the names of its studies, so that their files keep the label."""
 _READERS: dict[str, type[Reader]] = {"circular": CircularReader, "location": LocationReader}
-_FILES_LISTED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +84,8 @@ def _rows(table: Table, columns: Columns, options: FileOptions) -> tuple[Rows, s
         table = naming.with_subject_columns(table, columns.subject, people)
     if options.merge_labels:
         table = naming.with_labels_merged(table)
-    orders = {name: [*own.values()] for name, own in naming.level_names(table, options).items()}
-    return Rows(naming.with_level_names(table, options), options, orders), set(table.columns) - own
+    table, orders = naming.with_level_names(table, options)
+    return Rows(table, options, orders), set(table.columns) - own
 
 
 def _settle_identity(rows: Rows, columns: Columns, reader: Reader) -> dict[str, pd.Categorical]:
@@ -127,18 +124,7 @@ def _settle_repeats(rows: Rows, columns: Columns, reader: Reader) -> None:
         rows.drop(copies, "a repeat of an earlier trial")
         rows.shown &= ~copies
     elif copies.any():
-        whose = list(rows.table.text(columns.subject)[copies].unique())
-        text = (
-            f"{copies.sum():,} trials of subject {', '.join(whose[:_FILES_LISTED])} repeat earlier "
-            f"ones, from {rows.table.place(int(copies.argmax()))}, as when data are saved again."
-        )
-        drawn = evenly(len(copies), DRAWN)
-        picture = {
-            "row": np.arange(len(copies))[drawn] + 1.0,
-            "repeats so far": copies.cumsum()[drawn] * 1.0,
-        }
-        remedy = Remedy("To keep the first copy of each", ["--drop-repeats"])
-        rows.ask([Finding("repeats", text, [remedy], picture)])
+        rows.ask([identity.saved_again(rows.table, columns.subject, copies)])
 
 
 def _decisions(options: FileOptions) -> list[str]:
@@ -175,5 +161,4 @@ def _point_out_idle_files(rows: Rows) -> None:
     if len(files) > 1 and not rows.options.where:
         trials = np.bincount(rows.table.file_codes[rows.keep], minlength=len(files))
         if idle := [file for file, count in zip(files, trials, strict=True) if not count]:
-            more = " and more" * (len(idle) > _FILES_LISTED)
-            rows.problems.append(f"No trials came from {', '.join(idle[:_FILES_LISTED])}{more}.")
+            rows.problems.append(f"No trials came from {some_of(idle)}.")

@@ -184,12 +184,10 @@ class CircularReader(Reader):
         circle = self.rows.options.steps or CIRCLE[angles.unit]
         bound = (2 if angles.is_pair else 1) * circle * ROUNDING
         for role in self._needed:
-            if max((values := stored[role][own]).max(), -values.min()) > bound:
+            if (size := max((values := stored[role][own]).max(), -values.min())) > bound:
                 trial = int(np.arange(len(stored[role]))[own][np.argmax(np.abs(values) > bound)])
                 value = stored[role][trial]
-                other = (
-                    "--unit degrees" if circle < 20 and np.abs(values).max() <= 720 else "--steps"
-                )
+                other = "--unit degrees" if circle < 20 and size <= 720 else "--steps"
                 raise InputError(
                     f"{self.rows.place(trial)}: {self.columns.chosen[role]} is {value:g}, too "
                     f"large for {angles.unit}. If it marks a missing value, add --missing "

@@ -1,5 +1,6 @@
 """The other columns that travel with the trials: conditions, details and covariates."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from wmtui.datasets.files.cells import parse_numbers, text_of
 from wmtui.datasets.mapping.columns import expand
 from wmtui.datasets.mapping.rows import Rows
-from wmtui.datasets.names import key, roles_of
+from wmtui.datasets.names import key, roles_of, some_of
 from wmtui.engine.trials.levels import without_noise
 
 MOST_LEVELS = 24
@@ -27,17 +28,14 @@ def labelled_columns(rows: Rows, used: Collection[str] = ()) -> dict[str, pd.Cat
 
 
 def _glance(rows: Rows, column: str) -> Any:
-    return pd.unique(
-        rows.table.columns[column][np.flatnonzero(rows.keep[: 50 * _GLANCE])[:_GLANCE]]
-    )
+    """The distinct values in the first rows that are kept."""
+    first = np.flatnonzero(rows.keep[: 50 * _GLANCE])[:_GLANCE]
+    return pd.unique(rows.table.columns[column][first])
 
 
 def _few_labels(rows: Rows, column: str) -> pd.Categorical | None:
-    distinct = _glance(rows, column)
-    if (
-        len(distinct) > 500
-        or len(set(without_noise(map(text_of, distinct)).values())) > MOST_LEVELS
-    ):
+    some = _glance(rows, column)
+    if len(some) > 500 or len(set(without_noise(map(text_of, some)).values())) > MOST_LEVELS:
         return None
     labels = any_labels(rows, column)
     return labels if labels is not None and len(labels.categories) <= MOST_LEVELS else None
@@ -59,19 +57,14 @@ def other_columns(
     details, lost = [], []
     for name in (name for name in rows.table.columns if name not in (*used, *chosen)):
         labels = few.get(name)
-        if labels is not None and len(labels.categories) == 1 and key(name) != "condition":
+        levels = math.inf if labels is None else len(labels.categories)
+        if levels == 1 and key(name) != "condition":
             continue
-        is_measured = labels is None or (
-            name in of_people and len(labels.categories) > _LEVELS_OF_PEOPLE
-        )
+        is_measured = levels > (_LEVELS_OF_PEOPLE if name in of_people else MOST_LEVELS)
+        is_condition = not chosen and roles_of(name) <= {"block"} and not name.isdecimal()
         if is_measured and (numbers := _numbers(rows, name)) is not None:
             found[name] = numbers
-        elif (
-            labels is not None
-            and not chosen
-            and roles_of(name) <= {"block"}
-            and not name.isdecimal()
-        ):
+        elif labels is not None and is_condition:
             found[name] = labels
         elif (labels := any_labels(rows, name) if labels is None else labels) is not None:
             found[name] = labels
@@ -79,7 +72,7 @@ def other_columns(
         else:
             lost.append(name)
     if lost:
-        rows.notes.append(f"Text with too many values was not kept: {', '.join(lost[:12])}.")
+        rows.notes.append(f"Text with too many values was not kept: {some_of(lost)}.")
     return found, details
 
 

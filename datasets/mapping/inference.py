@@ -59,9 +59,7 @@ def plain_period(angles: Angles, feature: str | None, set_sizes: Ints) -> int | 
 
 def unit_question(columns: Mapping[str, Floats]) -> Finding:
     remedies = [Remedy(f"For {unit}", ["--unit", unit]) for unit in ("degrees", "radians", "turns")]
-    return Finding(
-        "", f"{_extent(columns)}. That leaves the unit in doubt.", remedies, _drawn(columns)
-    )
+    return _question(columns, "That leaves the unit in doubt.", remedies)
 
 
 def period_question(columns: Mapping[str, Floats], angles: Angles) -> Finding:
@@ -72,18 +70,13 @@ def period_question(columns: Mapping[str, Floats], angles: Angles) -> Finding:
     if not angles.is_pair and 0 <= angles.error.min() <= angles.error.max() <= math.pi * ROUNDING:
         remedies.append(Remedy("If the errors are unsigned", ["--unsigned"]))
     elif angles.unit != "steps":
-        remedies.append(
-            Remedy("For orientations that were doubled", ["--period", "180", "--doubled"])
-        )
-    return Finding("", f"{_extent(columns)}. The period is in doubt.", remedies, _drawn(columns))
+        doubled = ["--period", "180", "--doubled"]
+        remedies.append(Remedy("For orientations that were doubled", doubled))
+    return _question(columns, "The period is in doubt.", remedies)
 
 
-def _extent(columns: Mapping[str, Floats]) -> str:
+def _question(columns: Mapping[str, Floats], doubt: str, remedies: list[Remedy]) -> Finding:
     values = np.concatenate(list(columns.values()))
-    return (
-        f"The values of {' and '.join(columns)} run from {values.min():.4g} to {values.max():.4g}"
-    )
-
-
-def _drawn(columns: Mapping[str, Floats]) -> dict[str, Floats]:
-    return {name: values[evenly(len(values), DRAWN)] for name, values in columns.items()}
+    names, extent = " and ".join(columns), f"from {values.min():.4g} to {values.max():.4g}"
+    picture = {name: own[evenly(len(own), DRAWN)] for name, own in columns.items()}
+    return Finding("", f"The values of {names} run {extent}. {doubt}", remedies, picture)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wmtui.datasets.blocks import changes
 from wmtui.datasets.checks import arena
 from wmtui.datasets.files.cells import is_missing
 from wmtui.datasets.files.table import Table
@@ -67,24 +68,18 @@ class LocationReader(Reader):
     ) -> tuple[Trials, FileOptions]:
         rows, options = self.rows, self.rows.options
         numbers, renumbered = self._trial_numbers(pd.DataFrame(owners))
-        frame = pd.DataFrame(
-            {**owners, "trial": numbers, **self._in_radii(), **self._blocks(), **others}
-        )
+        positions, blocks = self._in_radii(), self._blocks()
+        frame = pd.DataFrame({**owners, "trial": numbers, **positions, **blocks, **others})
         self._check(owners["study"], few)
-        if (
-            renumbered
-            and "block" in frame
-            and (frame["block"] != frame["block"].shift()).mean() > 0.5
-        ):
+        if renumbered and blocks and changes([blocks["block"].codes]).mean() > 0.5:
             raise rows.refusal(
                 "trial numbers repeat within a subject and the blocks are interleaved, so the "
                 "order of the trials is in doubt. Number them throughout, or give --trial none if "
                 "the rows are in order."
             )
         frame = frame.sort_values([*SUBJECT, "trial"], kind="stable", ignore_index=True)
-        problem = arena.scale_problem(
-            (frame["x"] + 1j * frame["y"]).to_numpy(), bool(options.radius)
-        )
+        studied = (frame["x"] + 1j * frame["y"]).to_numpy()
+        problem = arena.scale_problem(studied, bool(options.radius))
         trials = LocationTrials(frame, None, options.radius or 1.0, problem)
         if table := side_table(options.probes, "--probes"):
             if renumbered:
@@ -126,9 +121,7 @@ class LocationReader(Reader):
         if (column := self.columns.chosen.get("block")) is None:
             return {}
         blocks, codes = self.rows.labels(column), {BLANK, *self.rows.options.missing}
-        absent = blocks.isin(
-            [each for each in blocks.categories if each in codes or is_missing(each)]
-        )
+        absent = blocks.isin([*codes, *filter(is_missing, blocks.categories)])
         if absent.any() and not absent.all():
             raise InputError(
                 f"{self.rows.place(int(absent.argmax()))}: column {column} has no block. Fill it "
@@ -143,8 +136,8 @@ class LocationReader(Reader):
             if not owners.assign(trial=stored).duplicated().any():
                 return stored.astype(np.int64), False
             self.rows.problems.append(RENUMBERED)
-        order = owners.groupby(list(SUBJECT), observed=True).cumcount().to_numpy(np.int64) + 1
-        return order.astype(np.int64), self._numbers is not None
+        order = owners.groupby(list(SUBJECT), observed=True).cumcount() + 1
+        return np.asarray(order, np.int64), self._numbers is not None
 
     def _in_radii(self) -> dict[str, Floats]:
         rows, found = self.rows, {}
@@ -191,10 +184,8 @@ class LocationReader(Reader):
         if "subject" not in columns.chosen and frame["subject"].nunique() == 1:
             probes["subject"] = frame["subject"].iloc[0]
         assert reader._numbers is not None
-        counts = {"trial": reader._numbers, "horizon": horizon}
-        probes = probes.assign(
-            **{name: rows.kept(each).astype(np.int64) for name, each in counts.items()}
-        )
+        probes["trial"] = rows.kept(reader._numbers).astype(np.int64)
+        probes["horizon"] = rows.kept(horizon).astype(np.int64)
         trials = trials.with_probes(probes.assign(**reader._in_radii()))
         if trials.probes is None:
             raise rows.refusal("no probe follows a studied trial. Check its subjects and trials.")

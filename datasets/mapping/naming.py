@@ -9,7 +9,7 @@ import pandas as pd
 from wmtui.datasets.checks.identity import plain
 from wmtui.datasets.files.cells import relabelled
 from wmtui.datasets.files.table import Table
-from wmtui.datasets.names import candidates, key
+from wmtui.datasets.names import candidates, key, some_of
 from wmtui.datasets.options import FileOptions
 from wmtui.engine.errors import InputError
 from wmtui.engine.trials import natural_order
@@ -29,7 +29,7 @@ def renamed(table: Table, options: FileOptions) -> Table:
     return replace(table, columns={names[name]: cells for name, cells in table.columns.items()})
 
 
-def level_names(table: Table, options: FileOptions) -> dict[str, dict[str, str]]:
+def _level_names(table: Table, options: FileOptions) -> dict[str, dict[str, str]]:
     """For each column in `--label`, its listed values with their names, in the order wanted."""
     found: dict[str, dict[str, str]] = {}
     for text in options.label:
@@ -42,23 +42,21 @@ def level_names(table: Table, options: FileOptions) -> dict[str, dict[str, str]]
     return found
 
 
-def with_level_names(table: Table, options: FileOptions) -> Table:
-    for column, names in level_names(table, options).items():
-        present = list(table.text(column).categories)
-        spelled = {label: names[each] for each in names for label in present if _same(label, each)}
-        if absent := [each for each in names if not any(_same(label, each) for label in present)]:
-            has = ", ".join(present[:12])
+def with_level_names(table: Table, options: FileOptions) -> tuple[Table, dict[str, list[str]]]:
+    """The table as `--label` names its levels, and their order in each column."""
+    orders = {}
+    for column, names in _level_names(table, options).items():
+        orders[column], present = list(names.values()), list(table.text(column).categories)
+        values = {label: label if label in names else label.removesuffix(".0") for label in present}
+        if absent := [value for value in names if value not in values.values()]:
+            has = some_of(present)
             problem = f"The column {column} has no level {absent[0]!r}, for --label. It has {has}."
             # Next week's file may lack a level, but one that lacks them all is another mistake.
-            if not spelled:
+            if len(absent) == len(names):
                 raise InputError(f"{table.name}: {problem}")
             table = replace(table, problems=(*table.problems, problem))
-        table = _respelled(table, column, [spelled.get(label, label) for label in present])
-    return table
-
-
-def _same(label: str, value: str) -> bool:
-    return value in (label, label.removesuffix(".0"))
+        table = _respelled(table, column, [names.get(values[label], label) for label in present])
+    return table, orders
 
 
 def with_labels_merged(table: Table) -> Table:
@@ -86,9 +84,7 @@ def with_subject_columns(table: Table, column: str, people: Table) -> Table:
         twice = next(row for row, label in enumerate(own) if label and own.count(label) > 1)
         raise InputError(f"{people.place(twice)}: this subject has a second row. Keep one each.")
     found = np.array([rows.get(plain(each).removesuffix(".0"), -1) for each in subjects.categories])
-    absent = [
-        each for each, row in zip(subjects.categories, found, strict=True) if each and row < 0
-    ]
+    absent = list(filter(None, subjects.categories[found < 0]))
     if (found < 0).all():
         raise InputError(f"{people.name} has none of the subjects, such as {absent[0]}.")
     columns = dict(table.columns)

@@ -74,9 +74,8 @@ class NonTargets:
         if not self.meaning:
             return np.empty((len(error), 0)), None
         rows, sample, set_sizes = self._rows, self._sample, self._set_sizes
-        if np.any(
-            np.abs(self.stored(sample)["non-targets"].T * scale[sample]) > 4 * math.pi * ROUNDING
-        ):
+        sizes = np.abs(self.stored(sample)["non-targets"].T * scale[sample])
+        if np.any(sizes > 4 * math.pi * ROUNDING):
             raise rows.refusal(
                 "the non-targets are too large to be in the responses' unit. Name other columns "
                 "with --non-targets, or convert them, as with --recode non-targets=degrees."

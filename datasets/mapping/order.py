@@ -22,9 +22,8 @@ def order_of(rows: Rows, columns: Columns) -> dict[str, Any]:
     # The true contexts of locations follow each other without a pause.
     blocks = sorted(name for name in named if name and name not in columns.used)
     keys = [table.text(name).codes[shown] for name in dict.fromkeys([*owners, *blocks]) if name]
-    numbers = (
-        table.numbers(columns.chosen["trial"])[0][shown] if "trial" in columns.chosen else None
-    )
+    trial = columns.chosen.get("trial")
+    numbers = table.numbers(trial)[0][shown] if trial else None
     order, numbers = _in_order(keys, len(set(filter(None, owners))), numbers)
     starts = changes([key[order] for key in keys])
     steps = np.ones(len(starts), np.int32)

@@ -1,9 +1,8 @@
 """The rows that count as trials, and the record of those that do not."""
 
-import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any, TypeVar, cast
 
@@ -28,12 +27,7 @@ _LEAST_COUNTER = 1_000
 """A column that may count this far, as trial numbers do, passes 99 and 999 on the way."""
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
-_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
 class Rows:
@@ -100,11 +94,8 @@ class Rows:
     def whole_numbers(self, column: str, what: str, low: int, high: int, hint: str = "") -> Floats:
         values = self.numbers(column, coded=high < _LEAST_COUNTER)
         self.drop(np.isnan(values), f"no {what}")
-        fitting = by_blocks(
-            len(values), lambda at: values[at] == values[at].clip(low, high).round()
-        )
-        wrong = self.keep & ~fitting
-        if wrong.any():
+        fits = by_blocks(len(values), lambda at: values[at] == values[at].clip(low, high).round())
+        if (wrong := self.keep & ~fits).any():
             row = int(wrong.argmax())
             raise InputError(
                 f"{self.table.place(row)}: the {what} in column {column} is {values[row]:g}, but "
@@ -139,9 +130,8 @@ class Rows:
                 if np.isnan(limit):
                     raise InputError(f"--where {text} compares with {value!r}, which is no number.")
                 values = self.table.numbers(column)[0]
-                at_limit = np.abs(values - limit) <= tolerance(
-                    limit, np.abs(np.nan_to_num(values)).max()
-                )
+                largest = np.abs(np.nan_to_num(values)).max()
+                at_limit = np.abs(values - limit) <= tolerance(limit, largest)
                 wanted[text] = _ORDERS[relation](np.where(at_limit, limit, values), limit)
             elif relation == "!=":
                 wanted[text] = ~self.equal(column, value, must_occur=False)
@@ -165,10 +155,8 @@ class Rows:
             matching = np.array([levels[text] in same for text in texts])
         found: Bools = matching[cells.codes]
         if not found.any():
-            values = ", ".join(text[:30] for text in level_order(filter(None, texts))[:12])
-            message = (
-                f"no row has {column}={value}, as an option asks. Its values include {values}."
-            )
+            some = ", ".join(text[:30] for text in level_order(filter(None, texts))[:12])
+            message = f"no row has {column}={value}, as an option asks. Its values include {some}."
             if must_occur:
                 raise self.refusal(message)
             self.problems.append(message[0].upper() + message[1:])
@@ -176,9 +164,8 @@ class Rows:
 
 
 def _same(text: str, value: str) -> bool:
-    return _without_zeros(text) == _without_zeros(value) or (
-        value in ("", BLANK) and is_missing(text)
-    )
+    is_blank = value in ("", BLANK) and is_missing(text)
+    return is_blank or _without_zeros(text) == _without_zeros(value)
 
 
 def _without_zeros(text: str) -> str:

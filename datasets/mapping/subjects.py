@@ -13,7 +13,7 @@ from wmtui.datasets.files.sources import stem_of
 from wmtui.datasets.files.table import Table
 from wmtui.datasets.mapping.columns import Columns
 from wmtui.datasets.mapping.rows import Rows
-from wmtui.datasets.names import ELEMENT, SLICE, key
+from wmtui.datasets.names import ELEMENT, SLICE, key, some_of
 from wmtui.datasets.options import FileOptions
 from wmtui.engine.errors import InputError
 
@@ -56,9 +56,8 @@ def drop_unowned(rows: Rows, columns: Columns) -> None:
         files = pairs.drop_duplicates()["subject"].value_counts()
         if shared := files.index[files > 1].tolist():
             rows.problems.append(
-                f"Subjects with rows in several files, which were joined: {', '.join(shared[:12])}"
-                f"{' and more' if shared[12:] else ''}. To keep files apart: --subject-pattern "
-                "'{subject}'."
+                f"Subjects with rows in several files, which were joined: {some_of(shared)}. To "
+                "keep files apart: --subject-pattern '{subject}'."
             )
 
 

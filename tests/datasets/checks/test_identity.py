@@ -62,6 +62,11 @@ def test_repeats_are_found_among_a_million_trials():
     assert 200 <= repeats(answers, None).sum() < 204
 
 
+def test_copies_that_differ_in_their_last_digit_are_repeats():
+    answers = np.random.default_rng(0).normal(0, 20, 300)
+    assert repeats(np.append(answers, np.nextafter(answers[:50], 0)), None).sum() == 50
+
+
 def test_shared_stimuli_sorted_rows_and_coarse_errors_are_no_repeats():
     noise = np.random.default_rng(0).normal(0, 15, 600)
     shared = FRAME.iloc[:, :4].assign(target=np.tile(FRAME["target"][:200], 3))

@@ -136,6 +136,7 @@ def test_errors_computed_from_a_missing_value_code_are_not_trials():
         (scaled(FRAME, np.pi / 180), "--unit degrees --period 360", "--unit radians"),
         (scaled(errors_only(FRAME), np.pi / 180), "--unit degrees --period 360", "--unit radians"),
         (scaled(FRAME, 1 / 360), "--unit radians --period 360", "--unit turns"),
+        (scaled(FRAME, 1 / 3600), "--unit degrees --period 360", "span 0.0999"),
         (BARS, "--period 360", "--period 180"),
         (BARS, "--period 180 --doubled", "not doubled"),
         (errors_only(colours(3000, 180), 180), "--period 360", "--period 180"),
