@@ -14,7 +14,7 @@ from wmtui.engine.arrays import Bools, Floats
 
 Cells = Floats | pd.Categorical
 
-_WORDS = ("NA", "N/A", "NaN", "None", "Null", "Undefined", "<NA>")
+_WORDS = ("NA", "N/A", "NaN", "-NaN", "None", "Null", "Undefined", "<NA>")
 _SIGNS = ("", ".", "-", "--", "–", "—", "?", "[]")
 _SPREADSHEET_ERRORS = ("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")
 MISSING_WORDS = frozenset(

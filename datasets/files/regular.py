@@ -29,7 +29,7 @@ def read_regular(
     rows = 0
     try:
         for batch in csv.open_csv(
-            pa.input_stream(str(path), compression=None),
+            pa.OSFile(bytes(path)),
             csv.ReadOptions(skip_rows=start, column_names=names),
             # Quotation marks, and so cells of several lines, are left to the general reader.
             csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),

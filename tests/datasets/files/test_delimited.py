@@ -1,5 +1,7 @@
 import csv
+import os
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -48,6 +50,7 @@ SAVED_AS = {
     "NA": FRAME.to_csv(index=False, na_rep="NA"),
     "None": FRAME.to_csv(index=False, na_rep="None"),
     "N/A": FRAME.to_csv(index=False, na_rep="N/A"),
+    "C's -nan": FRAME.to_csv(index=False, na_rep="-nan"),
     "set sizes of 4.0": FRAME.astype({"set_size": float}).to_csv(index=False),
     "other spellings": "Participant ID,Set Size,targetHue,Response (deg),NT1,NT2\n" + BODY,
     "R's row names": FRAME.set_axis(FRAME.index + 1).to_csv(
@@ -157,6 +160,12 @@ def test_the_quick_reader_agrees_with_the_general_one(tmp_path, monkeypatch, nam
     assert outcome() == general
     if name not in SAVED_AS:
         assert (tables[0] is not None) == (name in REGULAR)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_in_a_folder_whose_name_is_not_utf_8(tmp_path):
+    (folder := tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
+    assert_holds(opened(saved(folder, CLEAN)), FRAME)
 
 
 def test_too_many_rows_are_refused_before_parsing(tmp_path, monkeypatch):
