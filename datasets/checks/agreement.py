@@ -231,6 +231,8 @@ def non_target_agreement(angles: Angles) -> Iterator[Sign]:
         if reading[0] != angles.meaning:
             weights[1:] = 0
         cleared = weights + margin * np.sqrt(declared + 1) < -slices.decisive
+        # The whole has all the swaps, so it could have shown whatever one slice does.
+        cleared[0] = weights[0] <= slices.decisive
         for at in slices.where(weights > slices.decisive):
             yield Sign(at, weights[at], "non-targets", cause, fixes, picture, cleared)
 
