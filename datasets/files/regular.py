@@ -1,4 +1,4 @@
-"""Large, perfectly regular delimited files, which Arrow reads several times faster than pandas."""
+"""Perfectly regular delimited files, which Arrow reads several times faster than pandas."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -29,7 +29,7 @@ def read_regular(
     rows = 0
     try:
         for batch in csv.open_csv(
-            pa.input_stream(str(path), compression=None),
+            pa.OSFile(bytes(path)),
             csv.ReadOptions(skip_rows=start, column_names=names),
             # Quotation marks, and so cells of several lines, are left to the general reader.
             csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
@@ -39,12 +39,9 @@ def read_regular(
             if rows + len(batch) > most_rows:
                 return None
             for at, cells in enumerate(batch.columns):
-                values = (
-                    cells.to_numpy(zero_copy_only=False)
-                    if at in measured
-                    else _codes(cells, labels[at])
-                )
-                arrays[at][rows : rows + len(batch)] = values
+                if at not in measured:
+                    cells = _codes(cells, labels[at])
+                arrays[at][rows : rows + len(batch)] = cells
             rows += len(batch)
     except pa.ArrowInvalid:
         return None

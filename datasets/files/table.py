@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wmtui.datasets.blocks import looked_up
-from wmtui.datasets.files.cells import Cells, as_text, cells_of, parse_numbers, relabelled
+from wmtui.datasets.files.cells import Cells, as_text, cells_of, parse_numbers, relabelled, text_of
 from wmtui.datasets.files.limits import require_shape
-from wmtui.datasets.names import key
+from wmtui.datasets.names import key, some_of
 from wmtui.engine.errors import InputError
 from wmtui.engine.numerics.arrays import Bools, Floats
 
@@ -44,9 +43,7 @@ class Table:
         require_shape(*frame.shape)
         headerless = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
         names = unique_names("" if headerless else str(label) for label in frame.columns)
-        columns = {
-            name: cells_of(cells) for name, (_, cells) in zip(names, frame.items(), strict=True)
-        }
+        columns = dict(zip(names, (cells_of(cells) for _, cells in frame.items()), strict=True))
         row_numbers = np.arange(first_row, first_row + len(frame), dtype=np.int32)
         return cls(name, columns, row_numbers, (name,), (len(frame),))
 
@@ -88,16 +85,14 @@ class Table:
         names = list(self.columns)
         if all(name.isdecimal() for name in names):
             return f"It has no header, so give its columns by number, from 1 to {len(names)}."
-        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-        return f"Its columns are {', '.join(name[:40] for name in names[:_NAMES_SHOWN])}{more}."
+        return f"Its columns are {some_of((name[:40] for name in names), _NAMES_SHOWN)}."
 
     def text(self, column: str) -> pd.Categorical:
         cells = self.columns[column]
         return cells if isinstance(cells, pd.Categorical) else as_text(cells)
 
     def cell(self, column: str, row: int) -> str:
-        cells = self.columns[column][row : row + 1]
-        return str(cells[0] if isinstance(cells, pd.Categorical) else as_text(cells)[0])
+        return text_of(self.columns[column][row])
 
     def numbers(self, column: str, missing: Sequence[str] = ()) -> tuple[Floats, Bools]:
         """The values, NaN where there is none, and which cells are neither numbers nor missing."""
@@ -111,10 +106,7 @@ class Table:
         texts = cells.categories.where(~cells.categories.isin(missing), "")
         values, unreadable = parse_numbers(texts.tolist())
         values[np.isin(values, codes)] = np.nan
-        wrong = (
-            looked_up(unreadable, cells.codes) if unreadable.any() else np.zeros(len(self), bool)
-        )
-        return looked_up(values, cells.codes), wrong
+        return values[cells.codes], unreadable[cells.codes]
 
     def select(self, keep: Bools) -> Self:
         if keep.all():

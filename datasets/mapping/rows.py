@@ -1,16 +1,15 @@
 """The rows that count as trials, and the record of those that do not."""
 
-import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
-from wmtui.datasets.blocks import by_blocks, looked_up
+from wmtui.datasets.blocks import by_blocks, changes
 from wmtui.datasets.checks.findings import Finding, Refusal
 from wmtui.datasets.files.cells import Cells, is_missing, parse_numbers
 from wmtui.datasets.files.table import Table
@@ -28,12 +27,7 @@ _LEAST_COUNTER = 1_000
 """A column that may count this far, as trial numbers do, passes 99 and 999 on the way."""
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
-_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
 class Rows:
@@ -82,7 +76,7 @@ class Rows:
     def numbers(self, column: str, needed: Bools | bool = True, *, coded: bool = True) -> Floats:
         """For every row of the table. Text is an error only where a kept row needs the value."""
         values, unreadable = self.table.numbers(column, self.options.missing if coded else ())
-        if (wrong := unreadable & self.keep & needed).any():
+        if unreadable.any() and (wrong := unreadable & self.keep & needed).any():
             row = int(wrong.argmax())
             text = self.table.cell(column, row)[:40]
             if re.fullmatch(r"[-+]?\d+[.,]\d{3}", text):
@@ -100,11 +94,8 @@ class Rows:
     def whole_numbers(self, column: str, what: str, low: int, high: int, hint: str = "") -> Floats:
         values = self.numbers(column, coded=high < _LEAST_COUNTER)
         self.drop(np.isnan(values), f"no {what}")
-        fitting = by_blocks(
-            len(values), lambda at: values[at] == values[at].clip(low, high).round()
-        )
-        wrong = self.keep & ~fitting
-        if wrong.any():
+        fits = by_blocks(len(values), lambda at: values[at] == values[at].clip(low, high).round())
+        if (wrong := self.keep & ~fits).any():
             row = int(wrong.argmax())
             raise InputError(
                 f"{self.table.place(row)}: the {what} in column {column} is {values[row]:g}, but "
@@ -139,9 +130,8 @@ class Rows:
                 if np.isnan(limit):
                     raise InputError(f"--where {text} compares with {value!r}, which is no number.")
                 values = self.table.numbers(column)[0]
-                at_limit = np.abs(values - limit) <= tolerance(
-                    limit, np.abs(np.nan_to_num(values)).max()
-                )
+                largest = np.abs(np.nan_to_num(values)).max()
+                at_limit = np.abs(values - limit) <= tolerance(limit, largest)
                 wanted[text] = _ORDERS[relation](np.where(at_limit, limit, values), limit)
             elif relation == "!=":
                 wanted[text] = ~self.equal(column, value, must_occur=False)
@@ -165,10 +155,8 @@ class Rows:
             matching = np.array([levels[text] in same for text in texts])
         found: Bools = matching[cells.codes]
         if not found.any():
-            values = ", ".join(text[:30] for text in level_order(filter(None, texts))[:12])
-            message = (
-                f"no row has {column}={value}, as an option asks. Its values include {values}."
-            )
+            some = ", ".join(text[:30] for text in level_order(filter(None, texts))[:12])
+            message = f"no row has {column}={value}, as an option asks. Its values include {some}."
             if must_occur:
                 raise self.refusal(message)
             self.problems.append(message[0].upper() + message[1:])
@@ -176,9 +164,8 @@ class Rows:
 
 
 def _same(text: str, value: str) -> bool:
-    return _without_zeros(text) == _without_zeros(value) or (
-        value in ("", BLANK) and is_missing(text)
-    )
+    is_blank = value in ("", BLANK) and is_missing(text)
+    return is_blank or _without_zeros(text) == _without_zeros(value)
 
 
 def _without_zeros(text: str) -> str:
@@ -189,13 +176,11 @@ def _without_zeros(text: str) -> str:
 
 def _ordered_labels(text: pd.Categorical) -> "pd.Categorical[Any]":
     used = np.zeros(len(text.categories), bool)
-    used[pd.unique(text.codes)] = True
-    labels = [label or BLANK for label in text.categories]
-    present = [label for label, is_used in zip(labels, used, strict=True) if is_used]
+    used[text.codes[changes([text.codes])]] = True
+    labels = [label or BLANK for label in text.categories.tolist()]
     # Where 1.0 stands beside 1.1, as with delays, the zero is part of the label.
-    if not any(map(_DECIMAL.fullmatch, present)):
-        labels, present = list(map(_without_zeros, labels)), list(map(_without_zeros, present))
-    order = natural_order(set(present))
-    ranks = {label: rank for rank, label in enumerate(order)}
-    codes = np.array([ranks.get(label, -1) for label in labels], text.codes.dtype)
-    return pd.Categorical.from_codes(looked_up(codes, text.codes), pd.Index(order), validate=False)
+    if not any(map(_DECIMAL.fullmatch, compress(labels, used))):
+        labels = list(map(_without_zeros, labels))
+    order = pd.Index(natural_order(set(compress(labels, used))))
+    codes = order.get_indexer(pd.Index(labels)).astype(text.codes.dtype)
+    return pd.Categorical.from_codes(codes[text.codes], order, validate=False)
