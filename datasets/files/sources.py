@@ -38,8 +38,13 @@ def name_of(source: str) -> str:
     """What the data set is called: a file's stem, or the folder's name."""
     path = Path(os.path.abspath(Path(source).expanduser()))  # noqa: PTH100 - keeps links' names
     if is_glob(source):
-        return next(part for part in reversed(path.parts) if not glob.has_magic(part))
-    return path.name if path.is_dir() else stem_of(path.name)
+        return _text(next(part for part in reversed(path.parts) if not glob.has_magic(part)))
+    return _text(path.name if path.is_dir() else stem_of(path.name))
+
+
+def _text(name: str) -> str:
+    """A file's name may hold bytes that are not text, which no label can."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def stem_of(name: str) -> str:
@@ -56,7 +61,7 @@ def files_of(source: str, scratch: Path) -> dict[str, Path]:
         return by_relative_name(_walk(path))
     if not path.is_file():
         raise InputError("it is not a file or a folder. Save the data to a file first.")
-    return by_relative_name(_unzip(path, scratch)) if _is_zip(source) else {path.name: path}
+    return by_relative_name(_unzip(path, scratch) if _is_zip(source) else [path])
 
 
 def by_relative_name(paths: Iterable[Path]) -> dict[str, Path]:
@@ -65,7 +70,7 @@ def by_relative_name(paths: Iterable[Path]) -> dict[str, Path]:
     if not found:
         raise InputError(f"it holds no data files. wmtui reads {' '.join(READERS)}.")
     base = os.path.commonpath([path.parent for path in found])
-    named = {path.relative_to(base).as_posix(): path for path in found}
+    named = {_text(path.relative_to(base).as_posix()): path for path in found}
     return {name: named[name] for name in natural_order(named)}
 
 

@@ -45,6 +45,12 @@ def find_maxima(problem: Problem) -> Maxima:
         found = _search_with_biases(
             problem, np.vstack([boxes, boxes]), np.vstack([starts, swapping])
         )
+    # A climb that ends on a kink might have gone on beyond it.
+    if any(found.point[index].is_integer() for index in space.kinked):
+        beyond = space.boxes_around(found.point)
+        boxes = np.array([*map(space.box_of, found.points), *beyond])
+        starts = np.vstack([found.points, np.tile(found.point, (len(beyond), 1))])
+        found = search_from(problem, boxes, starts[:, None, None].copy())
     # A few outliers may be guesses or the tail of a broader peak, and each reading is a maximum.
     for index in space.free:
         outliers = (1 - found.point[index]) * len(problem.errors)

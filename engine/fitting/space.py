@@ -64,14 +64,14 @@ class Space:
     def box_of(self, point: Floats) -> Floats:
         """A box that holds the point, and no kink."""
         box = self.bounds.copy()
-        for index in self._kinked:
+        for index in self.kinked:
             box[index, :2] = next(ends for ends in self.pieces(index) if point[index] <= ends[1])
         return box
 
     def boxes_around(self, point: Floats) -> Floats:
         """The point's box, and those that differ from it in one coordinate."""
         boxes = [self.box_of(point)]
-        for index in self._kinked:
+        for index in self.kinked:
             for ends in self.pieces(index):
                 if ends[1] != boxes[0][index, HIGH]:
                     boxes.append(boxes[0].copy())
@@ -79,7 +79,7 @@ class Space:
         return np.array(boxes)
 
     @cached_property
-    def _kinked(self) -> list[int]:
+    def kinked(self) -> list[int]:
         return [index for index in self.free if self.parameters[index].has_kinks]
 
     def starts_of(self, index: int, low: float, high: float) -> list[float]:

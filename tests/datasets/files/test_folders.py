@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -23,6 +24,12 @@ def test_a_folder_a_glob_a_zip_and_a_shell_s_list_are_one_study(folder):
         dataset = load(sources)
         assert_holds(dataset, FRAME)
         assert (dataset.trials.studies, subjects(dataset)) == (("exp",), ["s1", "s2", "s10"])
+
+
+def test_a_file_s_name_need_not_be_utf_8(folder):
+    odd = (folder / "s2.csv").rename(folder / os.fsdecode(b"m\xfcller.csv"))
+    assert subjects(load([folder])) == ["m\\xfcller", "s1", "s10"]
+    assert opened(odd, period=360).name == "m\\xfcller"
 
 
 def test_columns_match_whatever_their_order_and_case(folder):
