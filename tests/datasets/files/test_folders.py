@@ -29,7 +29,7 @@ def test_a_folder_a_glob_a_zip_and_a_shell_s_list_are_one_study(folder):
 def test_a_file_s_name_need_not_be_utf_8(folder):
     odd = (folder / "s2.csv").rename(folder / os.fsdecode(b"m\xfcller.csv"))
     assert subjects(load([folder])) == ["m\\xfcller", "s1", "s10"]
-    assert opened(odd, period=360).name == "m\\xfcller"
+    assert opened(odd, "--period 360").name == "m\\xfcller"
 
 
 def test_columns_match_whatever_their_order_and_case(folder):
