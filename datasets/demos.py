@@ -1,5 +1,6 @@
 """Seeded simulated data sets. They are the first screen, so nothing here is compiled."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -11,10 +12,11 @@ from wmtui.datasets.index import DEMOS
 from wmtui.engine.contexts.simulate import simulate_locations
 from wmtui.engine.models.registry import get_model
 from wmtui.engine.numerics.seeds import generator
-from wmtui.engine.trials import CircularTrials, LocationTrials
-from wmtui.engine.trials.design import Design
+from wmtui.engine.trials import CircularTrials, Trials
+from wmtui.engine.trials.design import Design, Needs
 
 _TRIALS_PER_CELL = 150
+_AGEING_TRIALS = 100
 # Each subject's parameters are drawn evenly from these ranges.
 _MODELS = {
     "demo-slots": ("slots-plateau", {"capacity": (2.0, 4.5), "sd": (10.0, 15.0)}),
@@ -33,16 +35,15 @@ _LAYOUTS: dict[str, Literal["clear", "overlapping", "none"]] = {
 
 
 def demo(name: str) -> Dataset:
-    trials = (
-        _locations(name)
-        if name in _LAYOUTS
-        else circular_demo(name, DEMOS[name].subjects, _SEEDS[name])
-    )
+    subjects = DEMOS[name].subjects
+    trials: Trials
+    if name in _LAYOUTS:
+        trials = simulate_locations(_LAYOUTS[name], name, subjects)
+    elif name in _MODELS:
+        trials = circular_demo(name, subjects, _SEEDS[name])
+    else:
+        trials = _ageing(name, subjects)
     return Dataset(name, trials, simulated=frozenset({name}))
-
-
-def _locations(name: str) -> LocationTrials:
-    return simulate_locations(_LAYOUTS[name], name, DEMOS[name].subjects)
 
 
 def circular_demo(name: str, subjects: int, seed: int) -> CircularTrials:
@@ -61,5 +62,40 @@ def circular_demo(name: str, subjects: int, seed: int) -> CircularTrials:
             "error": np.concatenate(errors),
         }
     )
-    items = Design.of_set_sizes(frame["set_size"]).with_random_items(rng, model.needs)
+    return _with_non_targets(name, frame, rng)
+
+
+def _ageing(name: str, subjects: int) -> CircularTrials:
+    """Two age groups, each with two cues, and a memory span for each person.
+
+    P(target) is higher in the young, with a retro cue, and with a longer span, and the cue helps
+    the young more. The young are more precise, and nothing else changes precision.
+    """
+    rng, model = generator(1, name), get_model("mixture")
+    is_young = np.arange(subjects) >= subjects // 2
+    span = np.round(rng.normal(5.5, 1.1, subjects), 1)
+    log_kappa = rng.normal(np.where(is_young, 2.3, 2.0), 0.25)
+    neutral = rng.normal(np.where(is_young, 0.7, 0.4) + 0.35 * (span - 5.5), 0.35)
+    benefit = rng.normal(np.where(is_young, 1.0, 0.3), 0.2)
+    p_target = 1 / (1 + np.exp(-np.column_stack([neutral, neutral + benefit])))
+    design = Design.of_set_sizes(np.repeat(DEMOS[name].set_sizes, _AGEING_TRIALS))
+    frames = [
+        pd.DataFrame(
+            {
+                "subject": subject + 1,
+                "group": "young" if is_young[subject] else "old",
+                "cue": cue,
+                "set_size": design.set_sizes,
+                "error": model.simulate(np.array([np.exp(log_kappa[subject]), p]), design, rng),
+            }
+        )
+        for subject in range(subjects)
+        for cue, p in zip(("neutral", "retro"), p_target[subject], strict=True)
+    ]
+    trials = _with_non_targets(name, pd.concat(frames, ignore_index=True), rng)
+    return replace(trials, frame=trials.frame.assign(span=span.repeat(2 * len(design))))
+
+
+def _with_non_targets(name: str, frame: pd.DataFrame, rng: np.random.Generator) -> CircularTrials:
+    items = Design.of_set_sizes(frame["set_size"]).with_random_items(rng, Needs())
     return circular_trials(name, frame, frame[["error"]].to_numpy() - items.non_targets)

@@ -20,6 +20,7 @@ _DEMOS = (
         12,
         _SET_SIZES,
     ),
+    Listing("demo-ageing", "circular", "demo", "Simulated age groups, cues and spans", 40, (4,)),
     Listing("demo-clear-clusters", "location", "demo", "Simulated dots in clear clusters", 8),
     Listing(
         "demo-overlapping-clusters", "location", "demo", "Simulated dots in overlapping clusters", 8

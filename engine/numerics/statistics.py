@@ -95,3 +95,15 @@ def pearson_of_defined(x: ArrayLike, y: ArrayLike) -> Correlation:
 def monte_carlo_p(as_extreme: ArrayLike, simulations: ArrayLike) -> Values:
     """The observed data count as one more simulation (Davison & Hinkley, 1997)."""
     return (np.asarray(as_extreme) + 1) / (np.asarray(simulations) + 1)
+
+
+def orthonormal_contrasts(levels: int) -> Floats:
+    """(levels, levels − 1): each later level against those before it, as in Helmert's coding.
+
+    The columns sum to zero and have length 1, so two levels are −1/√2 and +1/√2.
+    """
+    later = np.arange(1, levels)
+    codes = np.vstack([np.zeros(levels - 1), np.diag(later)]) - np.triu(
+        np.ones((levels, levels - 1))
+    )
+    return np.asarray(codes / np.sqrt(later * (later + 1)))
