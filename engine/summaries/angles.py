@@ -1,41 +1,18 @@
 """Summaries of errors on a circle."""
 
 import cmath
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
 
 from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.summaries.measures import describe
 from wmtui.engine.summaries.survey import CHANCE_LEVEL, FEWEST_TESTED, THIN_CELL, Kind, Survey
 from wmtui.engine.trials import CircularTrials, Subject
 
 COARSE_STEP = np.radians(4.5)
 LARGE_BIAS = np.radians(20)
-
-
-class Description(NamedTuple):
-    """Of errors in radians."""
-
-    mean_abs_error: float
-    circular_sd: float
-    bias: float
-    kurtosis: float
-
-
-def describe(errors: Floats) -> Description:
-    """Circular SD and kurtosis are Fisher's (1993), about the mean direction."""
-    vectors = np.exp(1j * errors)
-    first, second = complex(vectors.mean()), complex((vectors * vectors).mean())
-    length, bias = min(abs(first), 1.0), float(np.angle(first))
-    mean_abs_error = float(np.abs(errors).mean())
-    if length < 1e-12:
-        return Description(mean_abs_error, np.nan, np.nan, np.nan)
-    sd = np.sqrt(2 * np.log(1 / length)) if len(errors) > 1 else np.nan
-    if len(errors) < 4 or length > 1 - 1e-6:
-        return Description(mean_abs_error, sd, bias, np.nan)
-    kurtosis = ((second * np.exp(-2j * bias)).real - length**4) / (1 - length) ** 2
-    return Description(mean_abs_error, sd, bias, kurtosis)
 
 
 def v_test(errors: Floats) -> float:
@@ -73,12 +50,11 @@ class AngleSurvey(Survey):
             self._design[subject.study].update(self._counts[subject])
 
     def describe(self, subject: Subject) -> None:
-        rows, degrees = self._trials.subject_rows[subject], self._degrees(subject)
-        errors, set_sizes = self._errors[rows], self._set_sizes[rows]
-        for size in self._counts[subject]:
-            summary = self._summary(errors[set_sizes == size], degrees)
-            self.cells.append({**subject._asdict(), "set_size": size, **summary})
-        summary = self._summary(errors, degrees)
+        rows, counts = self._trials.subject_rows[subject], self._counts[subject]
+        errors = self._errors[rows[np.argsort(self._set_sizes[rows], kind="stable")]]
+        for size, cell in zip(counts, self._rows(subject, errors, [*counts.values()]), strict=True):
+            self.cells.append({**subject._asdict(), "set_size": size, **cell})
+        (summary,) = self._rows(subject, errors, [len(errors)])
         self.subjects.append({**subject._asdict(), **summary, "p_chance": v_test(errors)})
 
     def examine(self, subject: Subject) -> None:
@@ -100,15 +76,14 @@ class AngleSurvey(Survey):
     def _degrees(self, subject: Subject) -> float:
         return self._trials.periods[subject.study] / (2 * np.pi)
 
-    def _summary(self, errors: Floats, degrees: float) -> dict[str, Any]:
-        found = describe(errors if self._signed else np.concatenate([errors, -errors]))
-        return {
-            "n": len(errors),
-            "mean_abs_error": found.mean_abs_error * degrees,
-            "circular_sd": found.circular_sd * degrees,
-            "bias": found.bias * degrees if self._signed else np.nan,
-            "kurtosis": found.kurtosis,
-        }
+    def _rows(self, subject: Subject, errors: Floats, counts: list[int]) -> list[dict[str, Any]]:
+        """One for each run of so many errors."""
+        period = self._trials.periods[subject.study]
+        found = describe(errors, np.cumsum([0, *counts]), period, self._signed)
+        return [
+            {"n": n, **{name: values[cell] for name, values in found.items()}}
+            for cell, n in enumerate(counts)
+        ]
 
 
 def _is_biased(resultant: complex, n: int) -> bool:

@@ -4,8 +4,10 @@ import pytest
 from scipy import stats
 
 from tests.experiments import colours, dots, errors_only, opened
+from wmtui.engine.numerics.grid import GRID
 from wmtui.engine.summaries import summarise
-from wmtui.engine.summaries.angles import describe, grid_step, v_test
+from wmtui.engine.summaries.angles import grid_step, v_test
+from wmtui.engine.summaries.measures import describe, expected_measures
 from wmtui.engine.summaries.positions import tracking_test
 from wmtui.engine.work import finish
 
@@ -15,27 +17,39 @@ def findings(frame, options=""):
     return {(each.subject.subject, each.kind): each.detail for each in result.findings}
 
 
+def kurtosis(errors):
+    return describe(errors, np.array([0, len(errors)]))["kurtosis"].item()
+
+
 def test_summaries_match_scipy():
-    errors = np.random.default_rng(0).vonmises(0.3, 2, 500)
-    found = describe(errors)
-    assert found.circular_sd == pytest.approx(stats.circstd(errors))
-    assert found.bias == pytest.approx(stats.circmean(errors, np.pi, -np.pi))
+    errors = np.random.default_rng(0).vonmises(0.3, 2, (2, 500))
+    found = describe(errors.ravel(), np.array([0, 500, 1000]), period=180)
+    assert found["circular_sd"] == pytest.approx(np.degrees(stats.circstd(errors, axis=1)) / 2)
+    means = stats.circmean(errors, np.pi, -np.pi, axis=1)
+    assert found["bias"] == pytest.approx(np.degrees(means) / 2)
+
+
+def test_a_density_has_the_measures_of_its_draws():
+    errors = np.random.default_rng(0).vonmises(0.3, 2, 400_000)
+    expected = expected_measures(stats.vonmises.pdf(GRID, 2, 0.3)[None], 360)
+    for name, found in describe(errors, np.array([0, len(errors)])).items():
+        assert found == pytest.approx(expected[name], rel=0.02)
 
 
 def test_kurtosis_of_a_wrapped_normal_with_guesses():
     rng, n, share = np.random.default_rng(0), 400_000, 0.7
     normal = rng.normal(1, 0.6, n)
-    assert describe(normal).kurtosis == pytest.approx(0, abs=0.05)
+    assert kurtosis(normal) == pytest.approx(0, abs=0.05)
     length = share * np.exp(-0.18)
     exact = (share * np.exp(-0.72) - length**4) / (1 - length) ** 2
     mixed = np.where(rng.random(n) < share, normal, rng.uniform(-np.pi, np.pi, n))
-    assert describe(mixed).kurtosis == pytest.approx(exact, abs=0.02)
+    assert kurtosis(mixed) == pytest.approx(exact, abs=0.02)
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("errors", [[0.0], [0.0] * 9, [0, np.pi], [0.1, -0.1]])
 def test_too_little_variation_leaves_kurtosis_undefined(errors):
-    assert np.isnan(describe(np.array(errors)).kurtosis)
+    assert np.isnan(kurtosis(np.array(errors)))
 
 
 def test_the_tests_for_chance_are_calibrated():
