@@ -135,15 +135,13 @@ def fit_trials(
     intervals: bool = False,
     runner: Runner | None = None,
     assess: bool = True,
-    person: Sequence[str] = SUBJECT,
 ) -> Work[Fits]:
     """A partial result holds the groups fitted so far. `finish(...).frame` is the table.
 
-    Without `assess`, which takes time, no estimate is flagged as imprecise. The `person` columns
-    tell apart those who each have one value of a shared parameter.
+    Without `assess`, which takes time, no estimate is flagged as imprecise.
     """
     model, by = choice.model, checked_conditions(trials, choice.model, by)
-    groups = groups_for(trials, model, by, person)
+    groups = groups_for(trials, model, by)
     periods = groups.keys["study"].map(trials.periods.get).to_numpy(np.int64)
     done: list[Solutions] = []
 
@@ -154,13 +152,18 @@ def fit_trials(
 
     stage, fitted = f"Fitting {model.name}", 0
     yield Progress(0.0, stage)
-    size = CHUNK // 4 if intervals else _FAST_CHUNK if model.fitter else CHUNK
-    tasks = (batch for batch, _ in batches_of(trials, model, groups, size, person))
+    size = CHUNK // 4 if intervals else chunk_for(model)
+    tasks = (batch for batch, _ in batches_of(trials, model, groups, size))
     task = partial(_fit, choice, assess, intervals)
     for solutions in (runner or Runner()).map(task, tasks):
         done.append(solutions)
         fitted += len(solutions.flags)
         yield Progress(fitted / len(groups), stage, result)
+
+
+def chunk_for(model: Model) -> int:
+    """The number of trials to fit at a time."""
+    return _FAST_CHUNK if model.fitter else CHUNK
 
 
 def checked_conditions(trials: CircularTrials, model: Model, by: Sequence[str]) -> tuple[str, ...]:
@@ -177,7 +180,7 @@ def checked_conditions(trials: CircularTrials, model: Model, by: Sequence[str]) 
 def groups_for(
     trials: CircularTrials, model: Model, by: Sequence[str], person: Sequence[str] = SUBJECT
 ) -> Groups:
-    """The trials of each fit."""
+    """The trials of each fit. The `person` columns tell apart those who share parameters."""
     own = SUBJECT if model.spans_set_sizes else CELL
     return trials.groups([*dict.fromkeys([*person, *own, *by])])
 

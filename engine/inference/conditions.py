@@ -76,15 +76,15 @@ def likely_conditions(trials: CircularTrials) -> list[str]:
     return sorted(likely, key=rank)
 
 
-def conditions_to_fit_apart(trials: CircularTrials, factor: str) -> tuple[str, ...]:
-    """The likely conditions that cross the factor within subjects, while cells stay large enough.
+def conditions_to_fit_apart(trials: CircularTrials, factors: Sequence[str]) -> tuple[str, ...]:
+    """The likely conditions that cross the factors within subjects, while cells stay large enough.
 
     Trials of unlike precision make a peak with heavy tails, which a fit reads as guessing.
     """
-    within = pooled_conditions(trials, [factor])
+    within = pooled_conditions(trials, factors)
     if not within:
         return ()
-    columns = [*dict.fromkeys([*CELL, factor])]
+    columns = [*dict.fromkeys([*CELL, *factors])]
     cells, apart = len(trials.groups(columns)), list[str]()
     for name in (name for name in likely_conditions(trials) if name in within):
         crossed = cells * trials.frame[name].nunique(dropna=False)

@@ -4,17 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
+from wmtui.engine.inference.estimators import estimator_of
 from wmtui.engine.models.model import Model
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import nearest_turn
+from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.simulation.population import Population
-from wmtui.engine.simulation.subjects import simulate_subjects
+from wmtui.engine.simulation.subjects import simulate_subjects, stated_design
+from wmtui.engine.summaries.measures import MEASURES, expected_measures
 from wmtui.engine.trials.design import Design
 
 Source = Literal["stated", "pilot", "assumed"]
 _EXAMPLE_EFFECT = 0.1
 """As a share of the quantity's mean, where nothing gives an effect."""
 _USUAL_SPREAD = 0.2
+_DISPLAYS = 30
+"""Random displays of each set size, over which a measure's true value is averaged."""
 
 
 @dataclass(frozen=True)
@@ -27,18 +34,20 @@ class StatedEffect:
 
     def quantity_in(self, model: Model) -> str:
         """By default the SD, or else the model's first."""
+        if self.name in MEASURES and not MEASURES[self.name].is_direction:
+            return self.name
         leading = [quantity.name for quantity in model.leading]
         return model.quantity(self.name or ("sd" if "sd" in leading else leading[0])).name
 
 
 @dataclass(frozen=True)
 class Change:
-    """The true effect: what the second condition does to one quantity."""
+    """The true effect on one quantity: a difference, or a difference of differences."""
 
     name: str
     mean: float
     spread: float
-    """Its SD across subjects, in a paired design."""
+    """The SD across subjects of as much of it as lies within subjects."""
     mean_source: Source = "stated"
     spread_source: Source = "stated"
 
@@ -58,15 +67,36 @@ def change_of(effect: StatedEffect, population: Population) -> Change:
     )
 
 
+def behind(model: Model, name: str) -> list[str]:
+    """The quantities in which subjects must differ to differ in this one."""
+    return [name] if name in model.quantities else [quantity.name for quantity in model.leading]
+
+
+def true_scores(population: Population, values: Floats, name: str) -> Floats:
+    """Of (subjects, cells, parameters), averaged over set sizes. A measure's is its limit."""
+    model, scores = population.choice.model, []
+    if name in model.quantities:
+        return population.quantity(values, name)
+    kinds, kind_of_subject = np.unique(values, axis=0, return_inverse=True)
+    for cell, size in enumerate(population.set_sizes):
+        design = stated_design([size], _DISPLAYS).with_random_items(generator(size), model.needs)
+        own = kinds[:, 0 if model.spans_set_sizes else cell]
+        densities = np.array([model.mean_density(row, design) for row in own])
+        scores.append(expected_measures(densities, population.period)[name])
+    return np.asarray(np.mean(scores, axis=0)[kind_of_subject.ravel()])
+
+
 def with_usual_spread(population: Population, name: str) -> Population:
     """Unless one is stated: a fifth of the value, or less where subjects would pile at a limit."""
-    if name in population.spreads:
-        return population
-    value = population.quantity(population.values, name)[0]
-    ends = [population.shifted(population.values, name, far) for far in (-1e6, 1e6)]
-    room = min(abs(population.quantity(end, name)[0] - value) for end in ends)
-    spread = float(min(_USUAL_SPREAD * abs(value), room / 2.5))
-    return replace(population, spreads={**population.spreads, name: spread}, spread_assumed=True)
+    assumed = {}
+    for each in behind(population.choice.model, name):
+        if each not in population.spreads:
+            value = population.quantity(population.values, each)[0]
+            ends = [population.shifted(population.values, each, far) for far in (-1e6, 1e6)]
+            room = min(abs(population.quantity(end, each)[0] - value) for end in ends)
+            assumed[each] = float(min(_USUAL_SPREAD * abs(value), room / 2.5))
+    spreads = {**population.spreads, **assumed}
+    return replace(population, spreads=spreads, spread_assumed=bool(assumed))
 
 
 def measure(
@@ -75,17 +105,20 @@ def measure(
     design: Design,
     name: str,
     seeds: Sequence[int],
-    paired: bool,
+    within: int,
 ) -> Floats:
-    """Simulate and fit (subjects, levels, cells, parameters), and give one quantity's estimates.
+    """Simulate (subjects, levels, cells, parameters), and give one quantity's estimates.
 
-    There is a seed for each subject and level.
+    There is a seed for each subject and level, and each run of `within` levels is one person.
     """
     model, period = population.choice.model, population.period
-    each = values.reshape(-1, *values.shape[2:])
-    responses = simulate_subjects(model, each, design, seeds, model.needs)
-    fits = responses.fit(model, values.shape[1] if paired else 1)
-    estimates = fits.usable(model, period)[name].reshape(values.shape[:3])
+    each, estimator = values.reshape(-1, *values.shape[2:]), estimator_of(name, population.choice)
+    batch = simulate_subjects(model, each, design, seeds, model.needs).batch(
+        estimator.layout, within
+    )
+    estimates = estimator.estimates(period, batch)[name].reshape(*values.shape[:2], -1)
+    if not estimator.choice:
+        return estimates
     if model.quantities[name].is_direction:
         estimates = nearest_turn(estimates, population.in_cells(values, name), period)
     return estimates[..., population.cells_with(name)]

@@ -6,23 +6,24 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from wmtui.engine.errors import InputError
 from wmtui.engine.inference.effects import (
     Change,
     StatedEffect,
     change_of,
-    measure,
+    true_scores,
     with_usual_spread,
 )
-from wmtui.engine.inference.factors import mean_over_cells
-from wmtui.engine.inference.pilot import SHARE_OF_WORK, Pilot, assumptions_from
-from wmtui.engine.inference.significance import paired_t, welch_t, wilson_interval
+from wmtui.engine.inference.estimators import estimator_of
+from wmtui.engine.inference.noise import SHARE_OF_WORK, assumptions_from
+from wmtui.engine.inference.pilot import Pilot
+from wmtui.engine.inference.plan import PowerPlan, people, signs, simulated_scores
+from wmtui.engine.inference.significance import wilson_interval
 from wmtui.engine.models.model import Model
+from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.numerics.arrays import Floats, Ints
-from wmtui.engine.numerics.seeds import replicate_seeds, uniform_rows
-from wmtui.engine.numerics.statistics import quotient
+from wmtui.engine.numerics.statistics import quotient, standard_deviation
 from wmtui.engine.simulation.population import Population
 from wmtui.engine.simulation.subjects import (
     CHUNK_SECONDS,
@@ -30,29 +31,12 @@ from wmtui.engine.simulation.subjects import (
     seconds_a_subject,
     stated_design,
 )
-from wmtui.engine.work import Progress, Runner, Work
+from wmtui.engine.work import Progress, Runner, Work, chunks
 
-_CURVE_POINTS = 60
 _SURVEYED = 2_000
+_SURVEYED_FOR_CORRELATION = 10_000
+"""More, since any error in the population's SD passes into the true correlation."""
 _STAGE = "Simulating experiments"
-
-
-@dataclass(frozen=True)
-class PowerPlan:
-    subjects: tuple[int, ...]
-    """In each group, if the groups are independent."""
-    trials: tuple[int, ...]
-    """At each set size in each condition."""
-    paired: bool
-    alpha: float
-    repetitions: int
-    seed: int
-
-    @cached_property
-    def sizes(self) -> Ints:
-        """Every sample size that is tested: each experiment's first so many subjects."""
-        spaced = np.linspace(2, max(self.subjects), _CURVE_POINTS).round().astype(np.int64)
-        return np.union1d(spaced, self.subjects)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +52,19 @@ class Power:
     experiments: int
     significant: Ints
     """(trials, sizes)."""
-    scores: Floats
-    """(trials, 3): the count, sum and sum of squares of all the subjects' estimated effects."""
+    sums: Floats
+    """(4, trials, columns), over all subjects: the count of their scores, the sum, the sum of
+    squares, and the sum of products with the last column."""
+
+    @property
+    def quantity(self) -> Quantity:
+        name = self.change.name
+        return estimator_of(name, self.population.choice).quantities[name]
+
+    @property
+    def effect(self) -> float:
+        """The true correlation, or else the true change."""
+        return self.plan.outside.r if self.plan.outside else self.change.mean
 
     @cached_property
     def curve(self) -> pd.DataFrame:
@@ -96,19 +91,18 @@ class Power:
 
     def measured(self) -> pd.DataFrame:
         """What a subject's fits make of the effect, and how many subjects give no estimate."""
-        n, total, squares = self.scores.T
-        average = quotient(total, n)
-        variance = quotient(squares - total * average, n - 1)
-        return pd.DataFrame(
-            {
-                "trials": self.plan.trials,
-                "measured_effect": average,
-                "effect_size": quotient(
-                    average, np.sqrt(variance.clip(0) / (1 if self.plan.paired else 2))
-                ),
-                "no_estimate": 1 - n / (self.experiments * max(self.plan.subjects)),
-            }
-        )
+        n, total, squares, products = self.sums
+        means = quotient(total, n)
+        variances = quotient(squares - total * means, n - 1).clip(0)
+        if self.plan.outside:
+            covariance = quotient(products - total * means[:, -1:], n - 1)[:, 0]
+            effect = size = quotient(covariance, np.sqrt(variances.prod(axis=1)))
+        else:
+            effect = means @ signs(self.plan.between)
+            size = quotient(effect, np.sqrt(variances.mean(axis=1)))
+        missing = 1 - n.mean(axis=1) / (self.experiments * max(self.plan.subjects))
+        columns = {"measured_effect": effect, "effect_size": size, "no_estimate": missing}
+        return pd.DataFrame({"trials": self.plan.trials, **columns})
 
 
 def usual_set_sizes(model: Model) -> tuple[int, ...]:
@@ -125,7 +119,7 @@ def power_from_stated(
 def power_from_pilot(
     fitting: Work[Pilot], effect: StatedEffect, plan: PowerPlan, runner: Runner
 ) -> Work[Power]:
-    pilot, population, change = yield from assumptions_from(fitting, effect, plan.seed, runner)
+    pilot, population, change = yield from assumptions_from(fitting, effect, plan, runner)
     yield from simulate_power(population, change, plan, runner, pilot)
 
 
@@ -133,29 +127,38 @@ def simulate_power(
     population: Population,
     change: Change,
     plan: PowerPlan,
-    runner: Runner | None = None,
+    runner: Runner,
     pilot: Pilot | None = None,
 ) -> Work[Power]:
     yield Progress(start := SHARE_OF_WORK if pilot else 0.0, _STAGE)
-    true, unchanged = (
-        _survey(population, each, plan) for each in (change, replace(change, mean=0.0))
-    )
-    shape = (len(plan.trials), len(plan.sizes))
+    parts, survey = [], partial(_survey, population, change, plan)
+    surveyed = _SURVEYED_FOR_CORRELATION if plan.outside else _SURVEYED
+    for part in runner.map(survey, chunks(surveyed, _SURVEYED // 4)):
+        parts.append(part)
+        yield Progress(start, _STAGE)
+    true, moved = np.concatenate(parts, axis=1)
+    baseline = float(true.mean()), float(standard_deviation(true))
+    if plan.outside and not baseline[1] > 1e-4 * abs(baseline[0]):
+        beyond = " by more than the pilot's noise explains" if pilot else ""
+        raise InputError(
+            f"Subjects do not differ in {change.name}{beyond}, so nothing can correlate with it.",
+            "Choose another with {effect}, or state the values with {parameter} and {spread}.",
+        )
+    most, columns = max(plan.subjects), 2 if plan.outside else 2**plan.between
     result = Power(
         plan,
         population,
         change,
         pilot,
-        baseline=(float(true[:, 0].mean()), float(true[:, 0].std())),
-        realised=float((true - unchanged)[:, 1].mean()),
+        baseline,
+        realised=float(moved.mean()),
         experiments=0,
-        significant=np.zeros(shape, np.int64),
-        scores=np.zeros((len(plan.trials), 3)),
+        significant=np.zeros((len(plan.trials), len(plan.sizes)), np.int64),
+        sums=np.zeros((4, len(plan.trials), columns)),
     )
-    most = max(plan.subjects)
-    task = partial(_scores, population, change, plan)
-    waiting = np.empty((0, len(plan.trials), 2))
-    for scores in (runner or Runner()).map(task, _blocks(population, plan), resume="power"):
+    task = partial(simulated_scores, population, change, plan, baseline)
+    waiting = np.empty((0, len(plan.trials), columns))
+    for scores in runner.map(task, _blocks(population, plan), resume="power"):
         waiting = np.concatenate([waiting, scores])
         complete, waiting = np.split(waiting, [len(waiting) // most * most])
         if len(complete):
@@ -163,7 +166,7 @@ def simulate_power(
         done = (result.experiments + len(waiting) / most) / plan.repetitions
         so_far = partial(replace, result) if result.experiments else None
         yield Progress(start + (1 - start) * done, _STAGE, so_far)
-    if not result.scores[:, 0].any():
+    if not result.sums[0].any():
         raise InputError(
             f"No simulated subject gave an estimate of {change.name}. This design cannot measure "
             "it: add trials or set sizes."
@@ -173,54 +176,33 @@ def simulate_power(
 def _blocks(population: Population, plan: PowerPlan) -> Iterator[range]:
     """The subjects of all the experiments, end to end, in chunks."""
     designs = [stated_design(population.set_sizes, trials) for trials in plan.trials]
-    seconds = 2 * sum(seconds_a_subject(design, population.choice.model) for design in designs)
+    seconds = sum(seconds_a_subject(design, population.choice.model) for design in designs)
+    seconds *= max(2 ** (plan.within + plan.between), 2)
     total, size = plan.repetitions * max(plan.subjects), max(int(CHUNK_SECONDS / seconds), 1)
     return (range(first, min(first + size, total)) for first in range(0, total, size))
 
 
-def _people(population: Population, change: Change, plan: PowerPlan, subjects: range) -> Floats:
-    """True values, (subjects, 2, cells, parameters): one person twice, or one from each group."""
-    first = population.draw(subjects, plan.seed, "first")
-    if plan.paired:
-        # A subject's own deviation is split between the conditions. With no mean effect they are
-        # then interchangeable, even where a limit of the parameter clips them.
-        z_scores = special.ndtri(uniform_rows(subjects, 1, plan.seed, "change")[:, 0])
-        second, own = first, z_scores * change.spread / 2
-    else:
-        second, own = population.draw(subjects, plan.seed, "second"), np.zeros(len(subjects))
-    changes = np.column_stack([-own, change.mean + own])[..., None]
-    return population.shifted(np.stack([first, second], axis=1), change.name, changes)
-
-
-def _survey(population: Population, change: Change, plan: PowerPlan) -> Floats:
-    """The true values of many people, (people, 2). They are the same people for any change."""
-    return population.quantity(_people(population, change, plan, range(_SURVEYED)), change.name)
-
-
-def _scores(population: Population, change: Change, plan: PowerPlan, subjects: range) -> Floats:
-    """(subjects, trials, 2). The same people serve every number of trials."""
-    values, scores = _people(population, change, plan, subjects), []
-    for trials in plan.trials:
-        design = stated_design(population.set_sizes, trials)
-        seeds = replicate_seeds(subjects, 2, plan.seed, "power", trials)
-        estimates = measure(population, values, design, change.name, seeds, plan.paired)
-        scores.append(mean_over_cells(estimates, True) if plan.paired else estimates.mean(axis=-1))
-    return np.stack(scores, axis=1)
+def _survey(population: Population, change: Change, plan: PowerPlan, subjects: range) -> Floats:
+    """Some people's true scores at the first level, and how far the effect moves the last."""
+    values = people(population, change, plan, subjects)
+    first = true_scores(population, values[:, 0], change.name)
+    if plan.outside:
+        return np.array([first, np.zeros_like(first)])
+    unchanged = people(population, replace(change, mean=0.0), plan, subjects)
+    last = [population.quantity(each[:, -1], change.name) for each in (values, unchanged)]
+    return np.array([first, last[0] - last[1]])
 
 
 def _with_experiments(result: Power, scores: Floats) -> Power:
-    """`scores` is (experiments, subjects, trials, 2)."""
-    plan = result.plan
-    first, second = scores.transpose(3, 0, 2, 1)
-    recruited = np.arange(first.shape[-1]) < plan.sizes[:, None]
-    samples = (np.where(recruited, each[..., None, :], np.nan) for each in (first, second))
-    test = (paired_t if plan.paired else welch_t)(*samples)
-    effects = second - first
-    sums = [~np.isnan(effects), effects, effects**2]
+    """`scores` is (experiments, subjects, trials, columns)."""
+    plan, scores = result.plan, np.moveaxis(scores, 1, -1).copy()
+    recruited = np.arange(scores.shape[-1]) < plan.sizes[:, None, None]
+    p = plan.p_values(np.where(recruited, scores[:, :, None], np.nan))
+    sums = np.nansum([~np.isnan(scores), scores, scores**2, scores * scores[:, :, -1:]], axis=-1)
     # They are added one experiment at a time, so that even the rounding is free of the chunks.
     return replace(
         result,
         experiments=result.experiments + len(scores),
-        significant=result.significant + (test.p < plan.alpha).sum(axis=0),
-        scores=sum(np.nansum(sums, axis=3).transpose(1, 2, 0), result.scores),
+        significant=result.significant + (p < plan.alpha).sum(axis=0),
+        sums=sum(sums.swapaxes(0, 1), result.sums),
     )

@@ -1,6 +1,6 @@
 """Tests of differences between subjects' scores. NaN is a missing score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ _HUGE_T = 200
 
 
 class TTest(NamedTuple):
-    """Of the second scores less the first. Both tests work along the last axis."""
+    """Of a difference between means, or of any other weighted sum of them."""
 
     difference: Values
     standard_error: Values
@@ -64,11 +64,19 @@ class FTest(NamedTuple):
     df1: float
     df2: float
     eta_squared: float
-    """Partial, for repeated measures."""
+    """Partial."""
 
     @property
     def p(self) -> float:
         return float(special.fdtrc(self.df1, self.df2, self.f))
+
+
+def crossed_weights(weights: Iterable[Floats]) -> Floats:
+    """Of the cells of several factors, from those of each one's levels."""
+    crossed: Floats = np.ones(1)
+    for each in weights:
+        crossed = np.kron(crossed, each).astype(np.float64)
+    return crossed
 
 
 def moments(scores: Floats) -> tuple[Values, Values, Values]:
@@ -79,24 +87,26 @@ def moments(scores: Floats) -> tuple[Values, Values, Values]:
     return n, mean_of_defined(scores), quotient(squares, n - 1)
 
 
-def paired_t(first: Floats, second: Floats) -> TTest:
-    """Its effect size is Cohen's dz."""
-    n, mean, variance = moments(second - first)
-    return TTest(
-        mean,
-        np.sqrt(quotient(variance, n)),
-        np.where(n > 1, n - 1.0, np.nan)[()],
-        np.sqrt(variance),
-    )
+def groups_t(scores: Floats, weights: Floats, pooled: bool = False) -> TTest:
+    """Of a weighted sum of the means of (..., groups, subjects), for many experiments at once.
+
+    One group of differences gives the paired test, and two groups give Welch's.
+    """
+    n, means, variances = moments(scores)
+    spread, freedoms = np.sqrt(variances.mean(axis=-1)), np.where(n > 1, n - 1, np.nan)
+    if not pooled:
+        return welch_t(means @ weights, quotient(variances, n) * weights**2, freedoms, spread)
+    freedom = freedoms.sum(axis=-1)
+    variance = (freedoms * variances).sum(axis=-1) / freedom
+    standard_error = np.sqrt(variance * quotient(weights**2, n).sum(axis=-1))
+    return TTest(means @ weights, standard_error, freedom, spread)
 
 
-def welch_t(first: Floats, second: Floats) -> TTest:
-    """Its effect size is Cohen's d on the mean of the two variances, which it need not equate."""
-    (n1, mean1, variance1), (n2, mean2, variance2) = moments(first), moments(second)
-    share1, share2 = quotient(variance1, n1), quotient(variance2, n2)
-    df = quotient((share1 + share2) ** 2, quotient(share1**2, n1 - 1) + quotient(share2**2, n2 - 1))
-    spread = np.sqrt((variance1 + variance2) / 2)
-    return TTest(mean2 - mean1, np.sqrt(share1 + share2), df, spread)
+def welch_t(difference: Values, shares: Floats, freedoms: Floats, spread: Values) -> TTest:
+    """With Satterthwaite's df, from each group's share of the squared standard error."""
+    variance = shares.sum(axis=-1)
+    df = quotient(variance**2, quotient(shares**2, freedoms).sum(axis=-1))
+    return TTest(difference, np.sqrt(variance), df, spread)
 
 
 def holm(p_values: Sequence[float]) -> Floats:
@@ -107,37 +117,9 @@ def holm(p_values: Sequence[float]) -> Floats:
     return p
 
 
-def repeated_measures_f(scores: Floats) -> FTest:
-    """On the rows of (subjects, levels) that are complete, with Greenhouse and Geisser's df."""
-    scores = scores[~np.isnan(scores).any(axis=1)]
-    n = len(scores)
-    if n < 2:
-        return FTest(n, np.nan, np.nan, np.nan, np.nan)
-    within = scores - scores.mean(axis=1, keepdims=True)
-    residuals = deviations(within.T)
-    effect, error = n * (within.mean(axis=0) ** 2).sum(), (residuals**2).sum()
-    df1 = quotient(error**2, ((residuals @ residuals.T) ** 2).sum())  # ε·(levels − 1)
-    f = quotient(effect * (n - 1), error)
-    return FTest(n, f, df1, df1 * (n - 1), quotient(effect, effect + error))
-
-
-def welch_f(scores: Floats) -> FTest:
-    """Between the columns of (subjects, levels), without assuming equal variances."""
-    n, means, variances = moments(scores.T)
-    levels, weights = len(n), quotient(n, variances)
-    shares = weights / weights.sum()
-    unevenness = quotient((1 - shares) ** 2, n - 1).sum() / (levels**2 - 1)
-    between = weights @ (means - shares @ means) ** 2 / (levels - 1)
-    explained = n @ (means - n @ means / n.sum()) ** 2
-    eta_squared = quotient(explained, explained + (n - 1) @ variances)
-    f = between / (1 + 2 * (levels - 2) * unevenness)
-    return FTest(int(n.sum()), f, levels - 1, quotient(1, 3 * unevenness), eta_squared)
-
-
 def wilson_interval(hits: Floats, n: int) -> tuple[Floats, Floats]:
     """The 95% interval of a proportion."""
     z = special.ndtri(0.975)
     centre, half_width = hits + z**2 / 2, z * np.sqrt(hits * (n - hits) / n + z**2 / 4)
-    return ((centre - half_width) / (n + z**2)).clip(0), ((centre + half_width) / (n + z**2)).clip(
-        max=1
-    )
+    low, high = (centre - half_width) / (n + z**2), (centre + half_width) / (n + z**2)
+    return low.clip(0), high.clip(max=1)

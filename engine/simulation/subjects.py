@@ -69,13 +69,16 @@ class Responses(NamedTuple):
     design: Design
     errors: Floats
 
-    def fit(self, model: Model, conditions: int = 1) -> Solutions:
-        """Rows go by subject and then by set size. Each run of `conditions` is one person."""
+    def fit(self, model: Model) -> Solutions:
+        return fit_batch(model, self.batch(model))
+
+    def batch(self, model: Model, conditions: int = 1) -> Batch:
+        """Fits go by subject and then by set size. Each run of `conditions` is one person."""
         subjects = len(self.design) // len(self.each)
         offsets = _offsets(self.each, model, subjects)
         fits = len(offsets) - 1
         people = np.arange(fits) // (conditions * fits // subjects)
-        return fit_batch(model, Batch(self.design, self.errors, offsets, people))
+        return Batch(self.design, self.errors, offsets, people)
 
 
 def simulate_subjects(

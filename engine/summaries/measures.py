@@ -27,9 +27,9 @@ def describe(
     Angles come in degrees of the period. Errors without signs count once with each.
     """
     n = np.diff(offsets)
-    moments = np.add.reduceat(_powers(errors), offsets[:-1], axis=1) / n
+    moments = np.divide(np.add.reduceat(_powers(errors), offsets[:-1], axis=1), n)
     if not signed:
-        moments, n = moments.real, 2 * n
+        moments, n = moments - 1j * moments.imag, 2 * n
     found = _from_moments(moments, period)
     found["circular_sd"][n < 2] = found["kurtosis"][n < 4] = np.nan
     return found if signed else found | {"bias": np.full(len(n), np.nan)}

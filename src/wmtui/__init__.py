@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from wmtui.engine.capacity.analysis import CapacityResult
     from wmtui.engine.capacity.hierarchical.posterior import Posterior
     from wmtui.engine.capacity.montecarlo import MonteCarloResult
-    from wmtui.engine.capacity.reliability import ReliabilityResult
     from wmtui.engine.contexts.analysis import ContextResult
     from wmtui.engine.contexts.learning import LearningResult
     from wmtui.engine.contexts.sweep import SweepResult
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
     check: Function[Summaries]
     capacity: Function[CapacityResult]
     montecarlo: Function[MonteCarloResult]
-    reliability: Function[ReliabilityResult]
+    reliability: Function[Any]
     hierarchical: Function[Posterior]
     fit: Function[FittedModel]
     compare: Function[Comparison]

@@ -4,17 +4,33 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from wmtui.engine.inference.significance import (
-    holm,
-    paired_t,
-    repeated_measures_f,
-    welch_f,
-    welch_t,
-    wilson_interval,
-)
+from wmtui.engine.inference.significance import groups_t, holm, wilson_interval
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeds, sizes = st.integers(0, 10**6), st.integers(3, 40)
+
+
+def paired_t(first, second):
+    return groups_t((second - first)[None], np.ones(1))
+
+
+def padded(*groups):
+    most = max(map(len, groups))
+    return np.array(
+        [np.pad(each, (0, most - len(each)), constant_values=np.nan) for each in groups]
+    )
+
+
+def welch_t(first, second):
+    return groups_t(padded(first, second), np.array([-1.0, 1]))
+
+
+@given(seeds, sizes, sizes)
+def test_the_pooled_test_is_scipys(seed, n1, n2):
+    rng = np.random.default_rng(seed)
+    first, second = rng.normal(0, 1, n1), rng.normal(1, 3, n2)
+    test = groups_t(padded(first, second), np.array([-1.0, 1]), pooled=True)
+    assert (test.t, test.p) == pytest.approx(tuple(stats.ttest_ind(second, first)))
 
 
 @given(seeds, sizes)
@@ -71,27 +87,6 @@ def test_no_test_without_two_pairs_that_vary(second):
 def test_holm():
     adjusted = holm([0.04, np.nan, 0.01, 0.03, 0.9])
     np.testing.assert_allclose(adjusted, [0.09, np.nan, 0.04, 0.09, 0.9])
-
-
-@given(seeds, sizes, st.integers(3, 6))
-def test_the_repeated_measures_anova_matches_one_on_orthonormal_contrasts(seed, n, levels):
-    scores = np.random.default_rng(seed).normal(0, np.arange(1, levels + 1), (n, levels))
-    contrasts = scores @ np.linalg.svd(np.ones((1, levels)))[2][1:].T
-    variances = np.linalg.eigvalsh(np.cov(contrasts.T))
-    f = n * (contrasts.mean(axis=0) ** 2).sum() / variances.sum()
-    df1 = variances.sum() ** 2 / (variances**2).sum()
-    test = repeated_measures_f(np.vstack([scores, [np.nan] + [0] * (levels - 1)]))
-    assert (test.n, test.f, test.df1) == pytest.approx((n, f, df1))
-    assert test.p == pytest.approx(stats.f.sf(f, df1, df1 * (n - 1)))
-    assert test.eta_squared == pytest.approx(f / (f + n - 1))
-
-
-@given(seeds, st.lists(sizes, min_size=3, max_size=5))
-def test_welchs_anova_is_scipys(seed, counts):
-    scores = np.random.default_rng(seed).normal(0, counts, (max(counts), len(counts)))
-    scores[np.arange(max(counts))[:, None] >= counts] = np.nan
-    expected = stats.f_oneway(*scores.T, equal_var=False, nan_policy="omit")
-    assert (welch_f(scores).f, welch_f(scores).p) == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize("hits", [0, 7, 50])

@@ -1,34 +1,39 @@
-"""`contrast`: a parameter across conditions or groups."""
+"""`contrast`: parameters or measures across conditions and groups."""
 
 from dataclasses import dataclass
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.inference.contrast import Contrast, contrast
-from wmtui.engine.inference.factors import PAIRINGS, choose_factor
+from wmtui.engine.inference.crossing import Crossing, choose_design
+from wmtui.engine.inference.pairing import PAIRINGS
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Progress, Runner, Work
 from wmtui.tui.analyses.contrast.report import contrast_report, effect_page, rival_section
 from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
-from wmtui.tui.analyses.modelling.planning import (
-    refuse_unused,
-)
+from wmtui.tui.analyses.modelling.planning import refuse_unused
 from wmtui.tui.analyses.modelling.stated import names_in
 from wmtui.tui.running.declaration import Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
 class ContrastSettings(ModelSettings):
-    across: str | None = setting(
-        None,
-        "The column to compare. By default a condition, else set_size, else study.",
+    across: tuple[str, ...] = setting(
+        (),
+        "A factor to compare; several are crossed. By default a condition, else set_size or study.",
         is_column=True,
     )
-    levels: tuple[str, ...] = setting(
-        (), "A level to compare, the baseline first. By default all.", option="--level"
+    covariates: tuple[str, ...] = setting(
+        (), "A number for each subject, to adjust for.", option="--covariate", is_column=True
     )
     parameters: tuple[str, ...] = setting(
-        (), "A parameter to test, such as sd. By default the main ones.", option="--parameter"
+        (),
+        "A parameter to test, such as sd, or a model-free measure: mean_abs_error, circular_sd, "
+        "bias or kurtosis. By default the main parameters.",
+        option="--parameter",
+    )
+    levels: tuple[str, ...] = setting(
+        (), "A level to compare, or COLUMN=LEVEL, baseline first. By default all.", option="--level"
     )
     model: str = setting("mixture", "The model that is fitted.", choices=NAMES)
     pairing: str = setting(
@@ -49,11 +54,11 @@ def run(dataset: Dataset, settings: ContrastSettings, runner: Runner) -> Work[Co
     if settings.pool:
         refuse_unused(settings, ["by"], "and --pool are opposites. Keep one.")
     by = settings.by if settings.by or settings.pool else None
-    factor, trials = choose_factor(
-        dataset.circular, settings.across, settings.levels, settings.pairing, by
-    )
+    stated = Crossing(settings.across, settings.levels, settings.pairing, by, settings.covariates)
+    design, trials = choose_design(dataset.circular, stated)
     others = [choice_of(name, settings, dataset) for name in NAMES if settings.other_models]
-    yield from contrast(trials, factor, choice, names_in(settings.parameters), others, runner)
+    names = names_in(settings.parameters)
+    yield from contrast(trials, design, choice, names, others, dataset.signed, runner)
 
 
 ANALYSIS = Analysis(
@@ -67,13 +72,15 @@ ANALYSIS = Analysis(
         View(
             "Plan",
             "Contrast",
-            "Did the manipulation do anything? The model is fitted to each subject at each level, "
-            "apart for other conditions whose cells are large enough, "
-            "and the estimates are compared: paired if subjects did several levels, as independent "
-            "groups if not. Dots are subjects, and diamonds are means with 95% intervals. In a "
-            "paired design those can overlap although the difference is reliable, so go by the "
-            "table. The last sheet has the paragraph for a paper. Press s to choose the column, "
-            "levels, parameter or model, and e to export the text and figures.",
+            "Did the manipulation do anything? The model is fitted to each subject in each cell, "
+            "and the estimates are compared: within subjects if they did several levels, and "
+            "between groups if not. Dots are subjects, and bars are 95% intervals of means. Within "
+            "subjects those can overlap although the difference is reliable, so go by the tables. "
+            "The last sheet has the paragraph for a paper.\n\nPress s to choose the factors, a "
+            "covariate, the model, or a model-free measure such as mean_abs_error. Several factors "
+            "get an analysis of variance, in which lines that are not parallel suggest an "
+            "interaction. Its Welch p does not assume that groups vary alike: go by that one where "
+            "the two differ. Press e to export the text and figures.",
             page=lambda outcome, subject: effect_page(outcome.result, subject),
         ),
         View(

@@ -1,6 +1,6 @@
 """Phrases that the planning reports share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from wmtui.engine.inference.factors import Factor
 from wmtui.engine.models.parameters import DEGREES, Quantity
@@ -49,3 +49,19 @@ def factor_name(factor: Factor) -> str:
 
 def level_name(factor: Factor, index: int) -> str:
     return level_phrase(factor.name, factor.levels[index])
+
+
+def factor_column(name: str, taken: Collection[str]) -> str:
+    """A factor's column in a table that may have one of its name already."""
+    return f"factor_{name}" if name in (*taken, "centre", "model") else name
+
+
+def crossed(columns: Iterable[str]) -> str:
+    """As in "group × cue"."""
+    return " × ".join(map(column_name, columns))
+
+
+def difference_name(factors: Sequence[Factor]) -> str:
+    """As in "retro − neutral", or "(young − old) × (retro − neutral)" for several."""
+    each = [f"{level_name(factor, 1)} − {level_name(factor, 0)}" for factor in factors]
+    return each[0] if len(each) == 1 else " × ".join(f"({one})" for one in each)

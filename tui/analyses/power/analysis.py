@@ -7,11 +7,12 @@ from wmtui.datasets.options import MAX_SET_SIZE
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.flags import LEAST_TRIALS
 from wmtui.engine.inference.effects import StatedEffect
-from wmtui.engine.inference.factors import PAIRINGS
-from wmtui.engine.inference.pilot import fit_pilot, pilot_factor
+from wmtui.engine.inference.factors import Factorial
+from wmtui.engine.inference.pairing import PAIRINGS
+from wmtui.engine.inference.pilot import fit_pilot, pilot_design
+from wmtui.engine.inference.plan import Outside, PowerPlan
 from wmtui.engine.inference.power import (
     Power,
-    PowerPlan,
     power_from_pilot,
     power_from_stated,
     usual_set_sizes,
@@ -20,6 +21,7 @@ from wmtui.engine.models.model import Model
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.simulation.subjects import MOST_TRIALS
+from wmtui.engine.summaries.measures import MEASURES
 from wmtui.engine.work import Progress, Runner, Work
 from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
 from wmtui.tui.analyses.modelling.planning import refuse_unused, stated_population, with_data_note
@@ -36,11 +38,24 @@ class PowerSettings(ModelSettings):
     effect: str | None = setting(
         None, "The change to detect, as in sd=2. A name alone takes the pilot's."
     )
+    interaction: bool = setting(
+        False, "Plan a 2 × 2 interaction, with --effect as the difference of differences."
+    )
+    correlation: float | None = setting(
+        None,
+        "Plan for this true r between an outside variable and the parameter or measure that "
+        "--effect names.",
+        low=-1,
+        high=1,
+    )
+    outside_reliability: float = setting(
+        1.0, "For a correlation: the outside variable's reliability.", low=0.01, high=1
+    )
     effect_spread: float | None = setting(
         None, "Its SD across subjects (the pilot's, or half its size).", low=0, high=1e6
     )
     subjects: tuple[int, ...] = setting(
-        (10, 20, 30, 40), "Sample sizes, a group if there are two.", low=2, high=2_000
+        (10, 20, 30, 40), "Sample sizes, a group if there are several.", low=2, high=2_000
     )
     trials: tuple[int, ...] = setting(
         (50, 100, 200), "Trials a set size and condition.", low=LEAST_TRIALS, high=MOST_TRIALS
@@ -52,7 +67,9 @@ class PowerSettings(ModelSettings):
         high=MAX_SET_SIZE,
     )
     pairing: str = setting(
-        "auto", "Of the planned study. auto follows the pilot, or pairs.", choices=PAIRINGS
+        "auto",
+        "Of the planned study. auto follows the pilot, or pairs. mixed is for an interaction.",
+        choices=(*PAIRINGS, "mixed"),
     )
     model: str = setting("mixture", "The model that is simulated and fitted.", choices=NAMES)
     parameters: tuple[str, ...] = setting(
@@ -64,8 +81,10 @@ class PowerSettings(ModelSettings):
     stimulus_period: int = setting(
         360, "With stated values: 180 for orientations.", choices=(360, 180)
     )
-    across: str | None = setting(
-        None, "The pilot's condition. By default one with two levels.", is_column=True
+    across: tuple[str, ...] = setting(
+        (),
+        "The pilot's condition, or two for an interaction. By default, likely ones.",
+        is_column=True,
     )
     levels: tuple[str, ...] = setting(
         (), "The pilot's two levels, the baseline first.", option="--level"
@@ -83,7 +102,7 @@ def run_without_data(settings: PowerSettings, runner: Runner) -> Work[Power]:
         choice, sizes, settings.stimulus_period, settings.parameters, settings.spreads
     )
     effect = _effect(settings, choice.model)
-    return power_from_stated(population, effect, _plan(settings, True), runner)
+    return power_from_stated(population, effect, _plan(settings, None), runner)
 
 
 def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[Power]:
@@ -95,15 +114,40 @@ def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[Power
         settings, ["spreads", "stimulus_period"], "belongs to stated values. Add --parameter."
     )
     choice = usable_choice(settings.model, settings, dataset)
-    factor, trials = pilot_factor(dataset.circular, settings.across, settings.levels)
+    design, trials = pilot_design(
+        dataset.circular, settings.across, settings.levels, _factors(settings)
+    )
     effect = _effect(settings, choice.model)
-    fitting = fit_pilot(trials, factor, choice, effect, settings.set_sizes, runner)
-    plan = _plan(settings, not factor or factor.paired)
-    yield from power_from_pilot(fitting, effect, plan, runner)
+    fitting = fit_pilot(trials, design, choice, effect, settings.set_sizes, runner)
+    yield from power_from_pilot(fitting, effect, _plan(settings, design), runner)
+
+
+def _factors(settings: PowerSettings) -> int:
+    """The number that the planned study has."""
+    if settings.correlation is not None:
+        unused = ["interaction", "pairing", "effect_spread", "across", "levels"]
+        refuse_unused(settings, unused, "has no part in a correlation. Drop one of the two.")
+        return 0
+    refuse_unused(settings, ["outside_reliability"], "needs --correlation.")
+    if settings.interaction or len(settings.across) > 1:
+        return 2
+    if settings.pairing == "mixed":
+        raise InputError("--pairing mixed needs two factors. Add --interaction.")
+    return 1
 
 
 def _effect(settings: PowerSettings, model: Model) -> StatedEffect:
-    if "=" not in (text := (settings.effect or "").strip()):
+    text = (settings.effect or "").strip()
+    if settings.correlation is not None:
+        if "=" in text:
+            raise InputError("With --correlation, --effect takes a name alone, as in sd.")
+        return StatedEffect(text or None, 0.0, 0.0)
+    if (name := text.partition("=")[0].strip()) in MEASURES and name not in model.quantities:
+        raise InputError(
+            f"{name} follows from all the parameters, so state the effect on one of them: "
+            f"{', '.join(model.quantities)}. A correlation can take {name}."
+        )
+    if "=" not in text:
         return StatedEffect(text or None, None, settings.effect_spread)
     effects = parse_single([text], model.quantities, "--effect")
     if len(effects) > 1:
@@ -111,16 +155,21 @@ def _effect(settings: PowerSettings, model: Model) -> StatedEffect:
     return StatedEffect(*effects.popitem(), settings.effect_spread)
 
 
-def _plan(settings: PowerSettings, usually_paired: bool) -> PowerPlan:
+def _plan(settings: PowerSettings, pilot: Factorial | None) -> PowerPlan:
     subjects, trials = (tuple(sorted(set(each))) for each in (settings.subjects, settings.trials))
     if not 0 < len(subjects) <= 100 or not 0 < len(trials) <= _MOST_TRIAL_COUNTS:
         raise InputError(
             f"--subjects takes 1 to 100 numbers, and --trials 1 to {_MOST_TRIAL_COUNTS}."
         )
-    paired = usually_paired if settings.pairing == "auto" else settings.pairing == "paired"
-    if not paired:
+    factors, outside = _factors(settings), None
+    usual = factors - len(pilot.between) if pilot else factors
+    within = {"auto": usual, "paired": factors, "mixed": 1, "independent": 0}[settings.pairing]
+    if not within:
         refuse_unused(settings, ["effect_spread"], "is for paired designs. Add --pairing paired.")
-    return PowerPlan(subjects, trials, paired, settings.alpha, settings.repetitions, settings.seed)
+    if settings.correlation is not None:
+        outside = Outside(settings.correlation, settings.outside_reliability)
+    simulation = settings.alpha, settings.repetitions, settings.seed
+    return PowerPlan(subjects, trials, within, factors - within, outside, *simulation)
 
 
 def report(outcome: Outcome[PowerSettings, Power]) -> Report:
@@ -147,7 +196,9 @@ ANALYSIS = Analysis(
             "test them. Each curve is the share that came out significant, for one number of "
             "trials a set size and condition; it settles as experiments add up. The effect is "
             "these data's if they have two conditions, and otherwise an example. Press s to state "
-            "the smallest effect that matters to you, as in sd=2.",
+            "the smallest effect that matters to you, as in sd=2, or to plan an interaction or a "
+            "correlation. Noise from few trials weakens a correlation, so there the curves lie far "
+            "apart.",
             page=lambda outcome, _: power_section(outcome.result, outcome.settings.goal),
         )
     ],

@@ -1,16 +1,29 @@
 """`wmtui reliability`."""
 
-from wmtui.engine.capacity.reliability import (
-    ReliabilityResult,
-    ReliabilitySettings,
-    bootstrap_reliability,
-)
-from wmtui.tui.analyses.reliability.report import (
-    intervals_page,
-    reliability_page,
-    reliability_report,
-)
+from collections.abc import Generator
+from typing import Any
+
+from wmtui.datasets.dataset import Dataset
+from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
+from wmtui.engine.capacity.reliability import bootstrap_reliability
+from wmtui.engine.inference.estimators import by_estimator
+from wmtui.engine.inference.split_half import SplitHalves, split_halves
+from wmtui.engine.work import Progress, Runner, Work
+from wmtui.tui.analyses.modelling.choices import usable_choice
+from wmtui.tui.analyses.modelling.stated import names_in
+from wmtui.tui.analyses.reliability.capacities import intervals_page, reliability_page
+from wmtui.tui.analyses.reliability.report import capacity_page, halves_page, reliability_report
+from wmtui.tui.analyses.reliability.settings import Reliabilities, Settings
 from wmtui.tui.running.declaration import Analysis, View
+
+_HALVES = """\
+Can these estimates tell subjects apart? Each subject's trials are dealt into two halves, and each \
+estimate is correlated with itself across subjects. The dots show one such split. Reliability is \
+the share of the variance between subjects that is not noise: below 0.5, most of it is. A \
+correlation with anything else shrinks by its square root, so look here before you compute one.
+
+With few trials, mean absolute error is often far more reliable than a fitted parameter. Press s \
+to choose the parameters or measures, the model, or conditions to keep apart."""
 
 _RELIABILITY = """\
 Could noise alone hide the agreement between K_Pm and K_SD? Each subject's trials are resampled \
@@ -27,15 +40,64 @@ How well each subject's two estimates are known: the middle 95% of their values 
 resamples of the trials. An interval that reaches the smallest or largest set size is cut off by \
 the design, and the true value may lie beyond it."""
 
-ANALYSIS = Analysis[ReliabilitySettings, ReliabilityResult](
+
+def _has_capacities(dataset: Dataset) -> bool:
+    return dataset.trials.frame["set_size"].nunique() >= FEWEST_SET_SIZES
+
+
+def run(dataset: Dataset, settings: Settings, runner: Runner) -> Work[Reliabilities]:
+    trials, choice = dataset.circular, usable_choice(settings.model, settings, dataset)
+    usual = [*(quantity.name for quantity in choice.model.leading), "mean_abs_error"]
+    wanted = by_estimator(names_in(settings.parameters) or usual, choice, dataset.signed)
+    result, start = Reliabilities(None, SplitHalves((), 0)), 0.0
+    if _has_capacities(dataset) and not settings.parameters:
+        work, start = bootstrap_reliability(trials, settings, runner), 0.5
+        result = yield from _part(work, result, "capacities", 0, start)
+    splitting = split_halves(
+        trials, wanted, settings.by, settings.repetitions, settings.seed, runner
+    )
+    yield from _part(splitting, result, "halves", start, 1)
+
+
+def _part(
+    work: Work[Any], result: Reliabilities, field: str, start: float, end: float
+) -> Generator[Progress[Reliabilities], None, Reliabilities]:
+    """Work whose results so far fill one field of the whole."""
+
+    def so_far() -> Reliabilities:
+        return result._replace(**{field: step.result()}) if step.result else result
+
+    for step in work:
+        has_any = step.result or result.capacities
+        yield Progress(
+            start + (end - start) * step.fraction, step.stage, so_far if has_any else None
+        )
+    return so_far()
+
+
+ANALYSIS = Analysis[Settings, Reliabilities](
     name="reliability",
     title="Reliability",
     kind="circular",
-    settings=ReliabilitySettings,
-    run=lambda dataset, settings, runner: bootstrap_reliability(dataset.circular, settings, runner),
+    settings=Settings,
+    run=run,
     report=reliability_report,
     views=(
-        View("Checks", "Reliability", _RELIABILITY, reliability_page),
-        View("Checks", "Intervals", _INTERVALS, intervals_page, per_subject=True),
+        View("Checks", "Split-half", _HALVES, halves_page),
+        View(
+            "Checks",
+            "Reliability",
+            _RELIABILITY,
+            capacity_page(reliability_page),
+            applies=_has_capacities,
+        ),
+        View(
+            "Checks",
+            "Intervals",
+            _INTERVALS,
+            capacity_page(intervals_page),
+            applies=_has_capacities,
+            per_subject=True,
+        ),
     ),
 )

@@ -140,8 +140,9 @@ def test_a_whole_report_has_each_row_title_and_method_once():
 
 def test_a_corrected_r_beyond_one_is_not_a_finding():
     outcome = outcome_of("reliability", dataset("ordinary"))
-    r = outcome.result.observed.overall.r
-    result = replace(outcome.result, correlations={"a": np.full((2, 10), r / 1.1)})
+    found = outcome.result.capacities
+    correlations = {"a": np.full((2, 10), found.observed.overall.r / 1.1)}
+    result = outcome.result._replace(capacities=replace(found, correlations=correlations))
     report = analysis_named("reliability").report(replace(outcome, result=result))
     assert np.isnan(report.tables["attenuation"].frame["corrected_r"][0])
     assert "beyond ±1" in report.results and "1.10" not in report.results

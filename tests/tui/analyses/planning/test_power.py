@@ -100,7 +100,7 @@ def test_the_source_of_a_pilots_effect_and_what_is_pooled_are_named():
     frame = two_conditions()
     frame["delay"] = np.resize(["short", "medium", "long"], len(frame))
     notes = " ".join(wmtui.power(loaded(frame), **QUICK).report.notes)
-    assert "the pilot's, valid less neutral" in notes
+    assert "the pilot's, valid − neutral" in notes
     assert "pooled over delay" in notes
 
 

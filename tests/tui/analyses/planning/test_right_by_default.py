@@ -7,7 +7,7 @@ import pytest
 import wmtui
 from tests.effects import experiment, two_conditions
 from wmtui.engine.errors import InputError
-from wmtui.engine.inference import pilot, power
+from wmtui.engine.inference import noise, power
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -149,9 +149,9 @@ def test_groups_that_were_both_numbered_from_one_are_not_paired_unasked(column, 
 @pytest.mark.parametrize("model", ["mixture", "sdm"])
 def test_power_does_not_depend_on_the_size_of_chunks(monkeypatch, model, pairing):
     data, found = loaded(two_conditions()), []
-    monkeypatch.setattr(pilot, "_NOISE_SUBJECTS", 60)
+    monkeypatch.setattr(noise, "_NOISE_SUBJECTS", 60)
     for seconds in (0.002, 0.05):
-        for module in (pilot, power):
+        for module in (noise, power):
             monkeypatch.setattr(module, "CHUNK_SECONDS", seconds)
         design = {"subjects": 6, "trials": 50, "repetitions": 12, "pairing": pairing}
         found.append(wmtui.power(data, model=model, **design).tables)

@@ -1,0 +1,32 @@
+"""What `reliability` takes and gives."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wmtui.engine.capacity.reliability import ReliabilityResult, ReliabilitySettings
+from wmtui.engine.inference.split_half import SplitHalves
+from wmtui.engine.models.registry import NAMES
+from wmtui.engine.settings import setting
+from wmtui.tui.analyses.modelling.choices import ModelSettings
+from wmtui.tui.running.declaration import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ReliabilitySettings, ModelSettings):
+    parameters: tuple[str, ...] = setting(
+        (),
+        "A parameter, such as sd, or a model-free measure: mean_abs_error, circular_sd, bias or "
+        "kurtosis. By default the main parameters and mean_abs_error.",
+        option="--parameter",
+    )
+    model: str = setting("mixture", "The model that is fitted.", choices=NAMES)
+    by: tuple[str, ...] = setting((), "Keep this condition's levels apart.", is_column=True)
+
+
+class Reliabilities(NamedTuple):
+    capacities: ReliabilityResult | None
+    """None if parameters are named, or the data have too few set sizes."""
+    halves: SplitHalves
+
+
+ReliabilityOutcome = Outcome[Settings, Reliabilities]
