@@ -24,3 +24,12 @@ def two_conditions(subjects=10, effect=4.0, set_sizes=(4,), **options):
         ],
         **options,
     )
+
+
+def people(subjects, trials, spread=1.0, seed=0, session=0):
+    """One cell each. With a `spread` of 1, SD is 18° ± 3° and P(target) is 0.7 ± 0.12."""
+    rng = np.random.default_rng([seed, 1])
+    sds = rng.normal(18, 3 * spread, subjects).clip(5)
+    shares = rng.normal(0.7, 0.12 * spread, subjects).clip(0.05, 0.99)
+    cells = [{"subject": s, "sd": sds[s], "p_target": shares[s]} for s in range(subjects)]
+    return experiment(cells, trials, [seed, 2, session])

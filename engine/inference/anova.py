@@ -100,20 +100,32 @@ class Anova:
     def _own_scores(self) -> Floats:
         return self.design.own_cells(self.scores)
 
-    def _model(self, weights: Mapping[Factor, Floats]) -> tuple[LinearModel, Floats]:
-        """With the weights on the groups. A factor's are (contrasts, levels), or else its mean."""
-        by_kind = {paired: [np.ones((1, 1))] for paired in (True, False)}
-        for factor in self.design.factors:
-            counted = np.isin(np.arange(len(factor.levels)), self.estimated[factor])[None]
-            by_kind[factor.paired].append(weights.get(factor, counted / max(counted.sum(), 1)))
-        within, between = map(crossed_weights, by_kind.values())
+    @cached_property
+    def _covariates(self) -> Floats:
+        return self.design.covariates.to_numpy(np.float64)
+
+    @cached_property
+    def _means(self) -> dict[Factor, Floats]:
+        """The weights that average over each factor."""
+        counts = {
+            f: np.bincount(np.array(own, int), minlength=len(f.levels))
+            for f, own in self.estimated.items()
+        }
+        return {factor: own[None] / max(own.sum(), 1) for factor, own in counts.items()}
+
+    def _model(self, stated: Mapping[Factor, Floats]) -> tuple[LinearModel, Floats]:
+        """With the hypothesis. A factor's weights are (contrasts, levels), or else its mean."""
+        weights = {**self._means, **stated}
+        within, between = (
+            crossed_weights(weights[factor] for factor in factors)
+            for factors in (self.design.within, self.design.between)
+        )
         used = within.any(axis=0)
         scores, within = self._own_scores[:, used], within[:, used].T
         responses = scores @ within
         responses[np.abs(responses) < ROUNDING * np.abs(scores) @ np.abs(within)] = 0
-        covariates = self.design.covariates.to_numpy(np.float64)
-        model = LinearModel.fit(responses, self.design.members, covariates)
-        return model, np.pad(between, ((0, 0), (0, covariates.shape[1])))
+        model = LinearModel.fit(responses, self.design.members, self._covariates)
+        return model, np.hstack([between, np.zeros((len(between), self._covariates.shape[1]))])
 
     def terms(self) -> Iterator[Term]:
         """In R's order, and then each covariate, alone and with the factors within subjects."""
@@ -133,7 +145,8 @@ class Anova:
 
         model, hypothesis = tested({factor: self._contrasts(factor) for factor in factors})
         welch = model.f_test(hypothesis, pooled=False)
-        test = welch if self.design.is_one_way else model.f_test(hypothesis, pooled=True)
+        is_pooled = self.design.between and not self.design.is_one_way
+        test = model.f_test(hypothesis, pooled=True) if is_pooled else welch
         if any(len(factor.levels) > 2 for factor in factors):
             return Term(factors, covariate, test, welch, None)
         model, (row,) = tested({factor: _difference(factor, 0, 1) for factor in factors})

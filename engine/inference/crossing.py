@@ -110,6 +110,7 @@ def _design(
     pooled = pooled_conditions(chosen, [*names, *apart])
     pooled = tuple(name for name in pooled if name not in stated.covariates)
     likely = likely_conditions(chosen) if pooled and stated.by is None else []
+    counts = pd.Series(cells.sizes[matched.index]).groupby(cells_of(matched, factors)).mean()
     design = Factorial(
         factors,
         people=Groups.of(matched, identity).keys,
@@ -123,6 +124,7 @@ def _design(
         other_trials=other_trials,
         unpaired_subjects=unpaired,
         unmatched_trials=int(cells.sizes[keys.index].sum()) - len(chosen),
+        trial_counts=(counts.min(), counts.max()),
     )
     return design, chosen
 

@@ -17,6 +17,9 @@ from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.summaries.measures import MEASURES, describe
 from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
 
+UNBIASED = "mean_abs_error"
+"""A mean has no bias however few its trials. The other measures and all fits have some."""
+
 
 @dataclass(frozen=True)
 class Estimator:
@@ -57,8 +60,7 @@ class Estimator:
         if self.choice:
             return fit_batch(self.choice.model, batch).usable(self.choice.model, period)
         found = describe(batch.errors, batch.offsets, period, self.signed)
-        # A mean is unbiased however few its trials, and the other measures are not.
-        for name in found.keys() - {"mean_abs_error"}:
+        for name in found.keys() - {UNBIASED}:
             found[name] = np.where(batch.sizes < LEAST_TRIALS, np.nan, found[name])
         return found
 

@@ -17,6 +17,8 @@ from wmtui.engine.numerics.statistics import mean
 from wmtui.engine.trials import SUBJECT, CircularTrials, Groups, Subject
 from wmtui.engine.work import Progress, Runner, Work
 
+_FEW_TRIALS = 100
+
 
 class Factor(NamedTuple):
     name: str
@@ -57,6 +59,8 @@ class Factorial:
     """Left out, since they lack a cell."""
     unmatched_trials: int
     """Left out, since their set size is missing in another cell."""
+    trial_counts: tuple[float, float] = (1, 1)
+    """The fewest and most trials that a cell has, on average, for each subject and set size."""
     passed_over: tuple[str, ...] = ()
     """Where no column was named: the likelier ones that could not be compared."""
     alternatives: tuple[str, ...] = ()
@@ -81,6 +85,12 @@ class Factorial:
     @property
     def is_one_way(self) -> bool:
         return len(self.factors) == 1 and not len(self.covariates.columns)
+
+    @property
+    def has_uneven_cells(self) -> bool:
+        """Whether the bias of estimates from few trials could pass for an effect."""
+        fewest, most = self.trial_counts
+        return fewest < _FEW_TRIALS and most >= 2 * fewest
 
     @cached_property
     def subjects(self) -> list[Subject]:
@@ -152,7 +162,10 @@ def cells_of(keys: pd.DataFrame, factors: Sequence[Factor]) -> Ints:
     """Each row's cell among those of these factors."""
     cells = np.zeros(len(keys), np.int64)
     for name, levels, _ in factors:
-        cells = cells * len(levels) + pd.Index(levels).get_indexer(pd.Index(keys[name].astype(str)))
+        codes, labels = keys[name].factorize()
+        cells = (
+            cells * len(levels) + np.array([levels.index(str(each)) for each in labels], int)[codes]
+        )
     return cells
 
 

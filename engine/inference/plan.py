@@ -62,7 +62,7 @@ class PowerPlan:
 
 def signs(factors: int) -> Floats:
     """The weights of the cells in a difference, or a difference of differences."""
-    return crossed_weights([np.array([-1.0, 1.0])] * factors)
+    return crossed_weights([np.array([[-1.0, 1.0]])] * factors).ravel()
 
 
 def people(population: Population, change: Change, plan: PowerPlan, subjects: range) -> Floats:

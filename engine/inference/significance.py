@@ -72,10 +72,11 @@ class FTest(NamedTuple):
 
 
 def crossed_weights(weights: Iterable[Floats]) -> Floats:
-    """Of the cells of several factors, from those of each one's levels."""
-    crossed: Floats = np.ones(1)
+    """(contrasts, cells) of several factors, from each one's (contrasts, levels)."""
+    crossed: Floats = np.ones((1, 1))
     for each in weights:
-        crossed = np.kron(crossed, each).astype(np.float64)
+        shape = len(crossed) * len(each), crossed.shape[1] * each.shape[1]
+        crossed = np.einsum("ik,jl->ijkl", crossed, each).reshape(shape)
     return crossed
 
 

@@ -41,7 +41,7 @@ def halves_section(result: SplitHalves) -> Section:
         )
         return Section(TITLE, [reason], tables=[_table(result)])
     values, trials = listing(map(_value, known)), count(round(known[0].trials), "trial")
-    lead = f"With {trials} a subject, split-half reliability was {values}."
+    lead = f"With a median of {trials} a subject, split-half reliability was {values}."
     return Section(
         TITLE,
         [lead, *([f"Too noisy to correlate: {noisy}."] if (noisy := _noisy(result)) else [])],
