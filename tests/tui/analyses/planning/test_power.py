@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 import wmtui
+from tests.analytic import BINOMIAL, attenuated, correlation_power, interaction_power
 from tests.driving import explorer, screen_text, settled
 from tests.effects import experiment, two_conditions
 from wmtui.tui.analyses.power.analysis import PowerSettings
@@ -34,6 +35,42 @@ def test_power_agrees_with_the_noncentral_t(pairing):
     df = (n - 1) * (1 if paired else 2)
     expected = stats.nct.sf(stats.t.ppf(0.975, df), df, 0.08 / np.sqrt(variance / n))
     assert results["power"]["power"].item() == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("pairing", ["paired", "mixed", "independent"])
+def test_an_interaction_agrees_with_the_noncentral_t(pairing):
+    stated = {
+        "effect": "p_target=-0.1",
+        "effect_spread": None if pairing == "independent" else 0.04,
+    }
+    design = {"pairing": pairing, "subjects": 12, "trials": 40, "repetitions": 500}
+    results = wmtui.power(interaction=True, **BINOMIAL, **stated, **design)
+    expected = interaction_power(pairing, -0.1, 0.04, 12, 40)
+    assert results["power"]["power"].item() == pytest.approx(expected, abs=0.06)
+    assert results["sample_sizes"]["measured_effect"].item() == pytest.approx(-0.1, abs=0.01)
+
+
+def test_a_correlation_is_attenuated_by_both_noises():
+    design = {"effect": "p_target", "subjects": 30, "trials": 50, "repetitions": 500}
+    results = wmtui.power(correlation=0.7, outside_reliability=0.8, **BINOMIAL, **design)
+    r = attenuated(0.7, 0.8, 50)
+    assert results["sample_sizes"]["measured_effect"].item() == pytest.approx(r, abs=0.025)
+    assert results["power"]["power"].item() == pytest.approx(correlation_power(r, 30), abs=0.06)
+
+
+def test_a_measure_can_be_correlated_in_people_like_a_pilots():
+    design = QUICK | {"trials": [20, 400], "repetitions": 100}
+    results = wmtui.power("demo-ageing", correlation=0.8, effect="mean_abs_error", **design)
+    few, many = results["sample_sizes"]["measured_effect"]
+    assert few < 0.6 < 0.72 < many < 0.83
+    assert "scored without a model" in results.report.methods
+
+
+def test_a_pilot_gives_its_interaction_and_its_design():
+    planned = wmtui.power("demo-ageing", interaction=True, effect="p_target", **QUICK)
+    tested = wmtui.contrast("demo-ageing", across=["group", "cue"], other_models=False)["omnibus"]
+    found = planned["power"][["effect", "within", "between"]].iloc[0].tolist()
+    assert found == pytest.approx([tested["estimate"][2], 1, 1])
 
 
 def test_no_effect_gives_the_nominal_rate_even_at_a_ceiling():
@@ -133,6 +170,11 @@ def test_swaps_are_averaged_over_the_set_sizes_that_have_them():
         ({"effect": "capacity=1"}, "no parameter"),
         ({"effect": "sd=1,p_target=0.1"}, "one parameter"),
         ({"across": "cue"}, "needs a pilot"),
+        ({"pairing": "mixed"}, "needs two factors"),
+        ({"effect": "mean_abs_error=2"}, "follows from all the parameters"),
+        ({"correlation": 0.3, "effect": "sd=2"}, "a name alone"),
+        ({"correlation": 0.3, "interaction": True}, "no part in a correlation"),
+        ({"correlation": 0.3, "spread": "sd=0"}, "do not differ in sd"),
         ({"pairing": "independent", "effect_spread": 1}, "paired designs"),
         ({"model": "swap", "set_sizes": 1, "effect": "p_swap=0.1"}, "cannot measure"),
         ({"data": "demo-slots", "set_sizes": 77}, "no set size 77"),
