@@ -28,7 +28,10 @@ INTERVAL_RESAMPLES = 1_000
 @dataclass(frozen=True, kw_only=True)
 class ReliabilitySettings(AnalysisSettings):
     repetitions: int = setting(
-        100, "Pairs of bootstrap resamples, and splits into halves.", low=10, high=100_000
+        100,
+        "Pairs of resamples, and splits into halves (of which parameters take 200 at most).",
+        low=10,
+        high=100_000,
     )
 
 

@@ -33,7 +33,7 @@ from wmtui.engine.simulation.subjects import (
 )
 from wmtui.engine.work import Progress, Runner, Work, chunks
 
-_SURVEYED = 2_000
+_SURVEYED, _SURVEYED_AT_ONCE = 2_000, 200
 _SURVEYED_FOR_CORRELATION = 10_000
 """More, since any error in the population's SD passes into the true correlation."""
 _STAGE = "Simulating experiments"
@@ -133,7 +133,7 @@ def simulate_power(
     yield Progress(start := SHARE_OF_WORK if pilot else 0.0, _STAGE)
     parts, survey = [], partial(_survey, population, change, plan)
     surveyed = _SURVEYED_FOR_CORRELATION if plan.outside else _SURVEYED
-    for part in runner.map(survey, chunks(surveyed, _SURVEYED // 4)):
+    for part in runner.map(survey, chunks(surveyed, _SURVEYED_AT_ONCE)):
         parts.append(part)
         yield Progress(start, _STAGE)
     true, moved = np.concatenate(parts, axis=1)

@@ -9,7 +9,11 @@ from tests.benchmarks.measure import Row, best_of, command
 def rows():
     for words in (
         "contrast bays2018",
+        "contrast demo-ageing --across group --across cue --covariate span",
+        "reliability demo-ageing",
         "power",
+        "power demo-ageing --interaction",
+        "power demo-ageing --correlation 0.4 --effect mean_abs_error",
         "power bays2009",
         "recover",
         "recover bays2009",

@@ -85,9 +85,10 @@ def _factorial(design: Factorial, quantities: str) -> Iterator[str]:
     if design.within:
         kind = "mixed" if design.between else "repeated-measures"
     shape = " × ".join(f"{len(each.levels)} ({factor_name(each)})" for each in design.factors)
+    article = "an" if design.shape[0] in (8, 11) else "a"
     covariates = [str(name) for name in design.covariates]
     yield (
-        f"We analysed {quantities} by a {shape} {kind} {'ANCOVA' if covariates else 'ANOVA'}"
+        f"We analysed {quantities} by {article} {shape} {kind} {'ANCOVA' if covariates else 'ANOVA'}"
         f"{f', with {kinds(design)}' if kind == 'mixed' else ''}, at α = {ALPHA}."
     )
     if covariates:

@@ -14,6 +14,7 @@ from wmtui.tui.analyses.modelling.phrases import crossed, factor_name, level_nam
 from wmtui.tui.analyses.modelling.wording import similarity_note
 from wmtui.tui.document.report import Report, Section, Table
 from wmtui.tui.document.wording import column_listing, count, listing
+from wmtui.tui.plots.figures import Chart
 
 JOHANSEN_1980 = (
     "Johansen, S. (1980). The Welch–James approximation to the distribution of the residual sum "
@@ -38,26 +39,29 @@ def contrast_report(contrast: Contrast) -> Report:
 
 
 def effect_page(contrast: Contrast, subject: Subject) -> Section:
-    return replace(effect_section(contrast, subject), details=_notes(contrast))
+    if not contrast.design.is_one_way:
+        return _page(contrast)
+    return replace(_page(contrast), figures=_figures(contrast, subject))
 
 
-# A page is asked for again at each step to a subject, which changes its figures alone.
+# Pages are asked for again at each step to a subject, which changes one dot at most.
 @lru_cache(maxsize=1)
-def _notes(contrast: Contrast) -> list[str]:
-    return [*prose.results(contrast).split("\n\n"), *design_notes(contrast), *omissions(contrast)]
+def _page(contrast: Contrast) -> Section:
+    notes = [*prose.results(contrast).split("\n\n"), *design_notes(contrast), *omissions(contrast)]
+    return replace(effect_section(contrast), details=notes)
 
 
-def effect_section(contrast: Contrast, subject: Subject | None = None) -> Section:
+def _figures(contrast: Contrast, subject: Subject | None = None) -> list[Chart]:
+    tested = (effect for effect in contrast.effects if effect.tested)
+    return [chart for effect in tested for chart in effect_charts(effect, contrast.design, subject)]
+
+
+def effect_section(contrast: Contrast) -> Section:
     design, effects = contrast.design, contrast.effects
     return Section(
         f"Contrast across {crossed(design.names)}",
         [_lead(design, effects), *(prose.headline(effect, design) for effect in effects)],
-        [
-            chart
-            for each in effects
-            if each.tested
-            for chart in effect_charts(each, design, subject)
-        ],
+        _figures(contrast),
         _tables(contrast),
     )
 
@@ -81,7 +85,6 @@ def _lead(design: Factorial, effects: Sequence[Effect]) -> str:
     return lead
 
 
-@lru_cache(maxsize=1)
 def _tables(contrast: Contrast) -> list[Table]:
     design, effects = contrast.design, contrast.effects
     pairs = [(effect, pair) for effect in effects for pair in effect.pairs]
@@ -99,6 +102,7 @@ def _tables(contrast: Contrast) -> list[Table]:
     ]
 
 
+@lru_cache(maxsize=1)
 def rival_section(contrast: Contrast, finished: bool = True) -> Section:
     design = contrast.design
     compared = {effect: contrast.rivals_of(effect) for effect in contrast.effects}

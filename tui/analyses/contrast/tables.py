@@ -42,7 +42,7 @@ def omnibus(name: str, title: str, design: Factorial, effects: Iterable[Effect])
         "p": Column("p", "p"),
         **({"p_welch": Column("Welch p", "p")} if design.between else {}),
         "eta_squared": Column("η²p", ".2f"),
-        **{name: Column(name, ".3f") for name in ("estimate", "low", "high")},
+        "estimate": Column("estimate", ".3f"),
     }
     frame = pd.DataFrame(rows, columns=_TERM_FIELDS)
     return Table(name, title, frame, {} if design.is_one_way else columns)

@@ -161,6 +161,5 @@ def _results(power: Power, goal: float) -> str:
 def _attenuation(power: Power) -> list[str]:
     if not (power.plan.outside and power.effect):
         return []
-    rows = power.measured()[["trials", "measured_effect"]].itertuples(index=False)
-    observed = listing(f"{number(r)} with {trials} trials" for trials, r in rows)
-    return [f"Measurement noise left an observed correlation of {observed}."]
+    observed = listing(map(number, power.measured()["measured_effect"]))
+    return [f"Noise left an observed r of {observed} with {listing(power.plan.trials)} trials."]

@@ -6,6 +6,7 @@ from typing import Any
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
 from wmtui.engine.capacity.reliability import bootstrap_reliability
+from wmtui.engine.errors import InputError
 from wmtui.engine.inference.estimators import by_estimator
 from wmtui.engine.inference.split_half import SplitHalves, split_halves
 from wmtui.engine.work import Progress, Runner, Work
@@ -16,6 +17,7 @@ from wmtui.tui.analyses.reliability.report import capacity_page, halves_page, re
 from wmtui.tui.analyses.reliability.settings import Reliabilities, Settings
 from wmtui.tui.running.declaration import Analysis, View
 
+_CAPACITIES = ("k_pm", "k_sd")
 _HALVES = """\
 Can these estimates tell subjects apart? Each subject's trials are dealt into two halves, and each \
 estimate is correlated with itself across subjects. The dots show one such split. Reliability is \
@@ -48,9 +50,13 @@ def _has_capacities(dataset: Dataset) -> bool:
 def run(dataset: Dataset, settings: Settings, runner: Runner) -> Work[Reliabilities]:
     trials, choice = dataset.circular, usable_choice(settings.model, settings, dataset)
     usual = [*(quantity.name for quantity in choice.model.leading), "mean_abs_error"]
-    wanted = by_estimator(names_in(settings.parameters) or usual, choice, dataset.signed)
+    names = names_in(settings.parameters)
+    others = [name for name in names if name not in _CAPACITIES]
+    if others != names and not _has_capacities(dataset):
+        raise InputError(f"The two capacities need {FEWEST_SET_SIZES} set sizes.")
+    wanted = by_estimator(others or usual, choice, dataset.signed)
     result, start = Reliabilities(None, SplitHalves((), 0)), 0.0
-    if _has_capacities(dataset) and not settings.parameters:
+    if _has_capacities(dataset) and (others != names or not names):
         work, start = bootstrap_reliability(trials, settings, runner), 0.5
         result = yield from _part(work, result, "capacities", 0, start)
     splitting = split_halves(

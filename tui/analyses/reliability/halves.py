@@ -28,20 +28,29 @@ def halves_report(result: SplitHalves, cautions: Sequence[str]) -> Report:
         notes=[*_warnings(result), *cautions],
         citations=[choice.model.citation for choice in choices if choice],
         methods=" ".join(_methods(result)),
-        results=" ".join([section.summary[0], *_warnings(result)]),
+        results=" ".join([_finding(result), *_warnings(result)]),
     )
 
 
-def halves_section(result: SplitHalves) -> Section:
-    known = [each for each in result.estimates if not np.isnan(each.overall.reliability)]
-    if not known:
-        reason = (
+def _known(result: SplitHalves) -> list[SplitHalf]:
+    return [each for each in result.estimates if not np.isnan(each.overall.reliability)]
+
+
+def _finding(result: SplitHalves) -> str:
+    if not (known := _known(result)):
+        return (
             f"Reliability is a correlation across subjects. It needs {FEWEST_SUBJECTS} whose "
             "estimates differ, with enough trials for one in each half."
         )
-        return Section(TITLE, [reason], tables=[_table(result)])
     values, trials = listing(map(_value, known)), count(round(known[0].trials), "trial")
-    lead = f"With a median of {trials} a subject, split-half reliability was {values}."
+    return f"With a median of {trials} a subject, split-half reliability [95% CI] was {values}."
+
+
+def halves_section(result: SplitHalves) -> Section:
+    if not (known := _known(result)):
+        return Section(TITLE, [_finding(result)], tables=[_table(result)])
+    values = (f"{each.quantity.label} {number(each.overall.reliability)}" for each in known)
+    lead = f"{TITLE}: {', '.join(values)}."
     return Section(
         TITLE,
         [lead, *([f"Too noisy to correlate: {noisy}."] if (noisy := _noisy(result)) else [])],

@@ -36,8 +36,10 @@ def reliability_report(outcome: ReliabilityOutcome) -> Report:
 def halves_page(outcome: ReliabilityOutcome, subject: Subject) -> Section:
     if not (outcome.finished or outcome.result.halves.estimates):
         return Section(halves.TITLE, ["Splitting each subject's trials."])
-    report = halves.halves_report(outcome.result.halves, list(_cautions(outcome)))
-    return replace(report.sections[0], details=[*report.notes, report.methods])
+    report = halves.halves_report(outcome.result.halves, ())
+    return replace(
+        report.sections[0], details=[report.results, *_cautions(outcome), report.methods]
+    )
 
 
 def capacity_page(page: Callable[[capacities.CapacityOutcome, Subject], Section]) -> Page:

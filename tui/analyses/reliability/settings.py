@@ -16,7 +16,7 @@ class Settings(ReliabilitySettings, ModelSettings):
     parameters: tuple[str, ...] = setting(
         (),
         "A parameter, such as sd, or a model-free measure: mean_abs_error, circular_sd, bias or "
-        "kurtosis. By default the main parameters and mean_abs_error.",
+        "kurtosis. By default k_pm, k_sd, the main parameters and mean_abs_error.",
         option="--parameter",
     )
     model: str = setting("mixture", "The model that is fitted.", choices=NAMES)
@@ -25,7 +25,7 @@ class Settings(ReliabilitySettings, ModelSettings):
 
 class Reliabilities(NamedTuple):
     capacities: ReliabilityResult | None
-    """None if parameters are named, or the data have too few set sizes."""
+    """None if only other estimates are named, or the data have too few set sizes."""
     halves: SplitHalves
 
 
