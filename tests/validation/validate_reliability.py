@@ -1,4 +1,4 @@
-"""Split-half reliability against a second session. Run with `pytest -s`; it takes a few minutes."""
+"""Split-half reliability against a second session. Run with `pytest -s`; it takes 5 minutes."""
 
 import numpy as np
 import pytest

@@ -88,7 +88,8 @@ def _factorial(design: Factorial, quantities: str) -> Iterator[str]:
     article = "an" if design.shape[0] in (8, 11) else "a"
     covariates = [str(name) for name in design.covariates]
     yield (
-        f"We analysed {quantities} by {article} {shape} {kind} {'ANCOVA' if covariates else 'ANOVA'}"
+        f"We analysed {quantities} by {article} {shape} {kind} "
+        f"{'ANCOVA' if covariates else 'ANOVA'}"
         f"{f', with {kinds(design)}' if kind == 'mixed' else ''}, at α = {ALPHA}."
     )
     if covariates:
