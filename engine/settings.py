@@ -12,11 +12,13 @@ import typing
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from wmtui.engine.errors import InputError
 
 T = TypeVar("T")
+Columns = Literal["conditions", "factors", "covariates"]
+"""What a setting names. Factors are the conditions, with set size and study."""
 _KINDS: dict[type, tuple[type, str]] = {
     int: (numbers.Integral, "a whole number"),
     float: (numbers.Real, "a number"),
@@ -35,12 +37,12 @@ def setting(
     choices: tuple[Any, ...] = (),
     option: str | None = None,
     is_file: bool = False,
-    is_column: bool = False,
+    columns: Columns | None = None,
 ) -> T:
     """A dataclass field. `option` renames it on the command line, as `--model` for `models`."""
     details = {"low": low, "high": high, "choices": choices, "is_file": is_file}
-    details["is_column"] = is_column
-    return dataclasses.field(default=default, metadata={"help": help, "option": option, **details})
+    wording = {"help": help, "option": option, "columns": columns}
+    return dataclasses.field(default=default, metadata={**wording, **details})
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Field:
     high: float | None
     choices: tuple[Any, ...]
     is_file: bool
-    is_column: bool
+    columns: Columns | None
 
     @property
     def separator(self) -> str:

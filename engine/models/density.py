@@ -52,13 +52,16 @@ def per_trial(density: Density) -> tuple[Pointer, ...]:
 
 def symmetric(shape: Shape) -> tuple[Pointer, ...]:
     """The kernels of a model whose density depends only on set size and the error's size."""
-    return *per_trial(_symmetric_density), Pointer(shape, _SHAPE)
+    return SYMMETRIC, Pointer(shape, _SHAPE)
 
 
 @kernel(**INNER)
 def _symmetric_density(values: Floats, trials: Block, out: Floats) -> None:
     versines = trials.versines[: len(out)]
     call_shape(trials.inner[0], (values, trials.set_size, versines, trials.table, out))
+
+
+SYMMETRIC = Pointer(_symmetric_density, _DENSITY)
 
 
 @kernel(inline="always")

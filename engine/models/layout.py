@@ -29,6 +29,12 @@ class Layout(NamedTuple):
     table: Floats
     addresses: Ints
 
+    @property
+    def row_of_trial(self) -> Ints:
+        rows = np.empty_like(self.order)
+        rows[self.order] = self.blocks[:, ROW].repeat(self.blocks[:, TRIALS])
+        return rows
+
 
 def lay_out(
     design: Design,

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wmtui.engine.errors import InputError
+from wmtui.engine.models.density import SYMMETRIC
 from wmtui.engine.models.layout import Layout, densities, lay_out
 from wmtui.engine.models.parameters import DEGREES, Derived, Parameter, Quantity
 from wmtui.engine.numerics.arrays import Floats, Ints
@@ -107,6 +108,11 @@ class Model:
         return not (self.needs.non_targets or self.with_swaps_is)
 
     @property
+    def is_symmetric(self) -> bool:
+        """Whether the density depends only on set size and the error's size."""
+        return self.kernels[0] == SYMMETRIC
+
+    @property
     def typical(self) -> Floats:
         return np.array([parameter.typical for parameter in self.parameters], np.float64)
 
@@ -178,27 +184,25 @@ class Model:
         return np.log(self.density(values, design, errors) + LEAST_DENSITY)
 
     def gradients(self, values: Floats, design: Design, errors: Floats) -> Floats:
-        """Of each trial's log-likelihood in its own values, (trials, parameters).
+        """Of each trial's log-likelihood in its own values, (trials, parameters)."""
+        return self.gradients_in(*self._laid_out(values, design, errors))
+
+    def gradients_in(self, layout: Layout, rows: Floats) -> Floats:
+        """`gradients`, for trials that are laid out already and these rows of values.
 
         They are central differences of the kernels, so that no model has to state its density a
         second time. At a bound the difference looks inwards, and a fixed parameter has zero.
         """
-        layout, rows = self._laid_out(values, design, errors)
-        centre = densities(layout, rows) + LEAST_DENSITY
-        found = np.zeros((len(design), len(self.parameters)))
-
-        def beside(at: Floats, parameter: Parameter, sign: int) -> Floats:
-            scale = at if parameter.log else np.ptp(parameter.plausible)
-            return np.clip(at + sign * _DIFFERENCE * scale, parameter.low, parameter.high)
-
+        centre, row_of_trial = densities(layout, rows) + LEAST_DENSITY, layout.row_of_trial
+        found = np.zeros((len(centre), len(self.parameters)))
         for index, parameter in enumerate(self.parameters):
             if not parameter.is_fixed:
-                below, above, at = rows.copy(), rows.copy(), np.asarray(values)[..., index]
-                below[:, index] = beside(rows[:, index], parameter, -1)
-                above[:, index] = beside(rows[:, index], parameter, 1)
-                width = beside(at, parameter, 1) - beside(at, parameter, -1)
+                below, above, at = rows.copy(), rows.copy(), rows[:, index]
+                step = _DIFFERENCE * (at if parameter.log else np.ptp(parameter.plausible))
+                below[:, index] = np.maximum(at - step, parameter.low)
+                above[:, index] = np.minimum(at + step, parameter.high)
                 rise = densities(layout, above) - densities(layout, below)
-                found[:, index] = rise / width / centre
+                found[:, index] = rise / (above - below)[row_of_trial, index] / centre
         return found
 
     def mean_density(self, values: Floats, design: Design, shift: float = 0.0) -> Floats:

@@ -48,13 +48,13 @@ def _bessel_series(kappa: Any) -> Any:
     i0 = i1 = 0.0
     if kappa < _SERIES_LIMIT:
         x = 0.25 * kappa * kappa
-        for k in range(_POWER_SERIES.shape[1] - 1, -1, -1):
+        for k in range(int(9 + 1.35 * kappa), -1, -1):  # later terms are lost to rounding
             i0 = i0 * x + _POWER_SERIES[0, k]
             i1 = i1 * x + _POWER_SERIES[1, k]
         scale = math.exp(-kappa)
         return i0 * scale, 0.5 * kappa * i1 * scale
     x = 1.0 / kappa
-    for k in range(_ASYMPTOTIC_SERIES.shape[1] - 1, -1, -1):
+    for k in range(int(6 + 350 * x), -1, -1):
         i0 = i0 * x + _ASYMPTOTIC_SERIES[0, k]
         i1 = i1 * x + _ASYMPTOTIC_SERIES[1, k]
     scale = math.sqrt(x / TWO_PI)
@@ -133,7 +133,7 @@ def sd_to_kappa(sd: X) -> X:
 def precision_to_kappa(precision: X) -> X:
     """The κ whose Fisher information κ·A(κ) is J ≥ 0, by Newton's method."""
     kappa: X = np.sqrt(precision * (precision + 1.0 + 1.0 / (1.0 + precision))) + _TINY
-    for _ in range(4):
+    for _ in range(3):
         length = resultant_length(kappa)
         slope = np.maximum(kappa * (1.0 - length * length), kappa / (1.0 + kappa))
         kappa = kappa - (kappa * length - precision) / slope

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -70,6 +70,12 @@ class Trials(ABC):
     def covariates(self) -> tuple[str, ...]:
         return tuple(name for name, is_text in self._others().items() if not is_text)
 
+    @cached_property
+    def numeric(self) -> tuple[str, ...]:
+        """The covariates, and then the conditions whose levels are numbers."""
+        levels = {name: self.frame[name].cat.categories for name in self.conditions}
+        return (*self.covariates, *(n for n in levels if _as_numbers(levels[n]) is not None))
+
     def _others(self) -> dict[str, bool]:
         """The factors and covariates, each with whether it is a factor."""
         own = (*SUBJECT, *self.measures, *ORDER)
@@ -83,13 +89,9 @@ class Trials(ABC):
         if name not in self._others():
             raise self.lacking(f"a column {name!r}")
         labels = pd.Categorical(self.frame[name])
-        try:
-            numbers = [
-                float(each.replace(BLANK, "nan").replace(",", ".")) for each in labels.categories
-            ]
-        except ValueError:
-            raise InputError(f"The levels of {name} are not numbers.") from None
-        return np.array(numbers, np.float64).take(labels.codes)
+        if (numbers := _as_numbers(labels.categories)) is None:
+            raise InputError(f"The levels of {name} are not numbers.")
+        return numbers.take(labels.codes)
 
     def earlier(self, lag: int = 1) -> Ints:
         """The row of the trial shown `lag` before each. −1 across a break, or if it was dropped."""
@@ -158,3 +160,10 @@ class Trials(ABC):
             else:
                 digest.update(ascii(value).encode())
         return digest.hexdigest()
+
+
+def _as_numbers(labels: Iterable[str]) -> Floats | None:
+    try:
+        return np.array([float(each.replace(BLANK, "nan").replace(",", ".")) for each in labels])
+    except ValueError:
+        return None

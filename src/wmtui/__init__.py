@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from wmtui.engine.inference.contrast import Contrast
     from wmtui.engine.inference.power import Power
     from wmtui.engine.inference.recovery import Recovery
+    from wmtui.engine.multilevel.analysis import MultilevelFit
     from wmtui.engine.simulation.experiments import Simulation
     from wmtui.engine.summaries import Summaries
     from wmtui.tui.api import Function, Results, fetch, load
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     fit: Function[FittedModel]
     compare: Function[Comparison]
     contrast: Function[Contrast]
+    multilevel: Function[MultilevelFit]
     power: Function[Power]
     recover: Function[Recovery]
     simulate: Function[Simulation]

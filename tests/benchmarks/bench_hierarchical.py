@@ -11,8 +11,8 @@ import numpy as np
 
 from tests.benchmarks.measure import Row, command
 from wmtui.datasets.load import load
-from wmtui.engine.capacity.hierarchical.diagnostics import diagnose
 from wmtui.engine.capacity.hierarchical.posterior import HierarchicalSettings, sample_posterior
+from wmtui.engine.multilevel.diagnostics import diagnose
 from wmtui.engine.work import Runner, finish
 
 MODEL = """

@@ -7,9 +7,9 @@ import pytest
 
 from tests.benchmarks.bench_hierarchical import jags
 from tests.engine.capacity.hierarchical.simulated import geweke_scores
-from wmtui.engine.capacity.hierarchical.diagnostics import diagnose
 from wmtui.engine.capacity.hierarchical.model import PARAMETERS
 from wmtui.engine.capacity.hierarchical.posterior import HierarchicalSettings, sample_posterior
+from wmtui.engine.multilevel.diagnostics import diagnose
 from wmtui.engine.work import Runner, finish
 
 

@@ -1,10 +1,12 @@
 """A report as data. All text is plain: whatever shows it removes control characters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from wmtui.tui.plots.figures import Figure
 
@@ -12,8 +14,8 @@ from wmtui.tui.plots.figures import Figure
 @dataclass(frozen=True)
 class Column:
     heading: str
-    format: str = ""
-    """A format specification such as ".2f", or "p" for a p-value."""
+    format: str | Callable[[float], str] = ""
+    """A format specification such as ".2f", "p" for a p-value, or a function."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +49,17 @@ class Section:
     """For look-up, such as a row a subject. It comes last in a report of several analyses."""
 
 
+class Sampled(NamedTuple):
+    """One variable of a posterior."""
+
+    values: NDArray[Any]
+    """(chains, draws), and then an axis for each entry of `labels`."""
+    labels: Mapping[str, Sequence[str]] = {}
+
+
 @dataclass(frozen=True, eq=False)
 class Report:
-    """The first table of the first section that has one is what CSV holds by default."""
+    """A whole analysis, as sections."""
 
     title: str
     sections: Sequence[Section]
@@ -63,6 +73,10 @@ class Report:
     """Sentences for its results section."""
     leads_with_results: bool = False
     """Puts `results` and `methods` first in the text, as the summary of a long document."""
+    first_table: str = ""
+    """What CSV holds by default, if not the first table of the first section that has one."""
+    draws: Mapping[str, Mapping[str, Sampled]] = field(default_factory=dict)
+    """By the names of ArviZ's groups, and then of the variables."""
     provenance: Mapping[str, object] = field(default_factory=dict)
     """Added to what an analysis reports: all that a rerun needs."""
     command: Sequence[str] = ()
@@ -78,4 +92,7 @@ class Report:
 
     @property
     def tables(self) -> dict[str, Table]:
-        return {table.name: table for section in self.sections for table in section.tables}
+        tables = (table for section in self.sections for table in section.tables)
+        return {
+            table.name: table for table in sorted(tables, key=lambda t: t.name != self.first_table)
+        }

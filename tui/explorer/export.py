@@ -36,7 +36,8 @@ class Export(Settings):
     )
     format: str = setting(
         "text",
-        "Text and Markdown are for reading; CSV and JSON hold unrounded tables.",
+        "Text and Markdown are for reading; CSV and JSON hold unrounded tables, and draws "
+        "a posterior for ArviZ.",
         choices=tuple(SUFFIXES),
     )
     content: str = setting(

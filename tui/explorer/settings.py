@@ -1,6 +1,6 @@
 """A dialog around a form."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import ClassVar
 
 from textual import events, on
@@ -10,7 +10,7 @@ from textual.widgets import Input, Static
 
 from wmtui.engine.errors import InputError
 from wmtui.tui.explorer.dialog import Dialog
-from wmtui.tui.widgets.form import Choice, Form, S
+from wmtui.tui.widgets.form import Choice, ColumnNames, Form, S
 
 
 class SettingsDialog(Dialog[S]):
@@ -33,11 +33,11 @@ class SettingsDialog(Dialog[S]):
         settings: S,
         describe: Callable[[S], str],
         hidden: Collection[str] = (),
-        columns: Sequence[str] = (),
+        columns: ColumnNames | None = None,
     ) -> None:
         super().__init__()
         self.heading, self._describe = heading, describe
-        self.form = Form(settings, hidden, columns)
+        self.form = Form(settings, hidden, columns or {})
         self._defaults = type(settings)()
         self._help, self._effect = Static(id="help"), Static(id="effect")
 

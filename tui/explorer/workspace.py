@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
-from wmtui.engine.settings import AnalysisSettings
+from wmtui.engine.settings import AnalysisSettings, Columns
 from wmtui.engine.trials import Subject
 from wmtui.engine.work import Runner
 from wmtui.tui.analyses import SUMMARIES, analysis_named
@@ -60,9 +60,9 @@ class Workspace:
         loaded = map(analysis_named, SUMMARIES)
         self.analyses = {one.name: one for one in loaded if one.kind in (None, whole.kind)}
         self.views = self._views()
-        self.current = next(
-            (entry for entry in self.views if entry.name == place.view), self.views[0]
-        )
+        # A stored view may have moved to another tab.
+        titled = [entry for entry in self.views if place.view.endswith(f": {entry.view.title}")]
+        self.current = next((e for e in titled if e.name == place.view), [*titled, *self.views][0])
         self.subjects = whole.trials.subjects
         self.positions = {subject: index for index, subject in enumerate(self.subjects)}
         self.studies: dict[str, list[Subject]] = {}
@@ -229,10 +229,14 @@ class Workspace:
         return bool(presenter_of(self.whole).scale_problem())
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        """What an analysis can group by."""
-        columns = (*self.whole.trials.conditions, *presenter_of(self.whole).cell_keys)
-        return (*columns, "study") if len(self.studies) > 1 else columns
+    def columns(self) -> dict[Columns, tuple[str, ...]]:
+        """What a setting can name."""
+        trials, studies = self.whole.trials, ("study",) if len(self.studies) > 1 else ()
+        return {
+            "conditions": trials.conditions,
+            "factors": (*trials.conditions, *presenter_of(self.whole).cell_keys, *studies),
+            "covariates": trials.numeric,
+        }
 
     @property
     def sources(self) -> list[Path]:

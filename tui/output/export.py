@@ -16,6 +16,7 @@ from wmtui.tui.document.wording import listing
 from wmtui.tui.output.figure_folder import FigureFolder
 from wmtui.tui.output.formats import OTHER_SUFFIXES, SUFFIXES, Destination
 from wmtui.tui.output.machine import chosen_table, csv_text, json_text
+from wmtui.tui.output.netcdf import write_netcdf
 from wmtui.tui.plots.figures import Figure
 from wmtui.tui.text import to_ascii
 
@@ -39,6 +40,8 @@ def check_destination(destination: Destination, sources: Sequence[Path] = ()) ->
             raise InputError(f"wmtui writes {formats}, not {path.suffix}. Change the suffix.")
         if path.is_file() and not destination.force:
             raise AlreadyThere(path)
+    elif destination.chosen_format == "draws":
+        raise InputError("Draws are written to a file. Name one, as in -o draws.nc.")
     if (folder := destination.figure_folder) and folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. The figures need a folder.")
 
@@ -74,7 +77,10 @@ def export(report: Report, destination: Destination) -> Work[str]:
         yield from _draw(images, FigureFolder(destination.figure_folder), destination.force)
     if destination.path:
         with _writing(destination.path, destination.force) as temporary:
-            temporary.write_text(text, encoding="utf-8", errors="backslashreplace")
+            if destination.chosen_format == "draws":
+                write_netcdf(report, temporary)
+            else:
+                temporary.write_text(text, encoding="utf-8", errors="backslashreplace")
     yield Progress(1.0, "Writing", lambda: text)
 
 
@@ -97,6 +103,10 @@ def _render(report: Report, destination: Destination, links: Mapping[Figure, str
             return csv_text(chosen_table(report, destination.table))
         case "json":
             return json_text(report, destination.table)
+        case "draws" if report.draws:
+            return ""
+        case "draws":
+            raise InputError("Only multilevel and hierarchical have draws. Choose another format.")
     if destination.table:
         table = chosen_table(report, destination.table)
         columns = table.columns or {name: Column(name) for name in table.frame.columns}

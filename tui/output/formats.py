@@ -5,13 +5,13 @@ from pathlib import Path
 
 from wmtui.engine.settings import Settings, setting
 
-SUFFIXES = {"text": ".txt", "markdown": ".md", "csv": ".csv", "json": ".json"}
+SUFFIXES = {"text": ".txt", "markdown": ".md", "csv": ".csv", "json": ".json", "draws": ".nc"}
 OTHER_SUFFIXES = frozenset(
     {
         *(".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".tsv", ".tab", ".jsonl", ".ndjson"),
         *(".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".html", ".htm", ".tex", ".markdown"),
         *(".parquet", ".feather", ".arrow", ".mat", ".rda", ".rds", ".rdata", ".sav", ".dta"),
-        *(".h5", ".hdf5", ".nc", ".npy", ".npz", ".pkl", ".pickle", ".db", ".sqlite", ".ipynb"),
+        *(".h5", ".hdf5", ".npy", ".npz", ".pkl", ".pickle", ".db", ".sqlite", ".ipynb"),
         *(".xml", ".yaml", ".yml", ".toml", ".jasp", ".omv", ".zip", ".gz", ".bz2", ".xz", ".tar"),
         *(".svg", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".eps", ".ps"),
     }

@@ -3,8 +3,9 @@
 import itertools
 import numbers
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 from rich.cells import cell_len, chop_cells
@@ -38,7 +39,9 @@ def text_columns(table: Table, ascii_only: bool, rows: slice = slice(None)) -> l
     return columns
 
 
-def cell_text(value: object, spec: str) -> str:
+def cell_text(value: object, spec: str | Callable[[Any], str]) -> str:
+    if callable(spec):
+        return spec(value)
     if isinstance(value, str):
         return value
     if isinstance(value, bool):

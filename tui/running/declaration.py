@@ -18,7 +18,16 @@ S = TypeVar("S", bound=AnalysisSettings)
 R = TypeVar("R")
 
 Tab = Literal[
-    "Fits", "Capacity", "Checks", "Models", "Plan", "Contexts", "Sweeps", "Data", "Report"
+    "Fits",
+    "Capacity",
+    "Checks",
+    "Models",
+    "Effects",
+    "Plan",
+    "Contexts",
+    "Sweeps",
+    "Data",
+    "Report",
 ]
 
 

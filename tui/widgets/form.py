@@ -1,23 +1,23 @@
 """A form made from a settings declaration: one row a setting."""
 
-from collections.abc import Collection, Sequence
-from itertools import combinations
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, Generic, TypeVar
 
+from rich.cells import cell_len
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.message import Message
 from textual.widgets import Input, Label, Static
 
-from wmtui.engine.settings import Field, Settings, fields_of
+from wmtui.engine.settings import Columns, Field, Settings, fields_of
 from wmtui.tui.text import printable
 
 S = TypeVar("S", bound=Settings)
 _UNSET = "not set"
-_FEW_COLUMNS = 4
-_ALWAYS_GROUPED = ("study", "set_size")
+ColumnNames = Mapping[Columns, Sequence[str]]
 
 
 class Choice(Static, can_focus=True):
@@ -50,6 +50,62 @@ class Choice(Static, can_focus=True):
         self.action_turn(1)
 
 
+class Ticks(Static, can_focus=True):
+    """Any of some names, in the order in which they are ticked."""
+
+    DEFAULT_CSS = "Ticks { width: 1fr; height: 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "move(1)", "choose", key_display="←→"),
+        Binding("left", "move(-1)", "choose", show=False),
+        Binding("space", "tick", "tick"),
+    ]
+
+    def __init__(self, names: Sequence[str], field: Field) -> None:
+        super().__init__()
+        self._names, self._field, self._cursor, self.value = names, field, 0, ""
+        self.can_focus = bool(names)
+
+    def _boxes(self) -> list[tuple[int, str]]:
+        """Each name's place and text, from far enough along that the cursor is in view."""
+        ticked = self._field.parse(self.value)
+        texts = [printable(f"[{'x' if name in ticked else ' '}] {name}  ") for name in self._names]
+        first = 0
+        while (
+            first < self._cursor
+            and cell_len("".join(texts[first : self._cursor + 2])) > self.size.width
+        ):
+            first += 1
+        return list(enumerate(texts))[first:]
+
+    def render(self) -> Text:
+        line = Text("" if self._names else "none in these data", no_wrap=True, overflow="ellipsis")
+        for index, text in self._boxes():
+            line.append(
+                text[:-2], "bold reverse" if self.has_focus and index == self._cursor else ""
+            )
+            line.append("  ")
+        return line
+
+    def action_move(self, by: int) -> None:
+        self._cursor = (self._cursor + by) % len(self._names)
+        self.refresh()
+
+    def action_tick(self) -> None:
+        name, ticked = self._names[self._cursor], self._field.parse(self.value)
+        others = [each for each in ticked if each != name]
+        self.value = self._field.format(others if name in ticked else [*others, name])
+        self.refresh()
+        self.post_message(Choice.Changed())
+
+    def on_click(self, event: events.Click) -> None:
+        right = 0
+        for index, text in self._boxes():
+            if event.x < (right := right + cell_len(text)):
+                self._cursor = index
+                self.action_tick()
+                break
+
+
 class Entry(Input):
     # Enter queues behind the typed characters, where a priority binding would overtake them.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -70,7 +126,7 @@ class Form(VerticalScroll, Generic[S], can_focus=False, inherit_bindings=False):
         Binding("up", "app.focus_previous", "field", show=False),
     ]
 
-    def __init__(self, settings: S, hidden: Collection[str], columns: Sequence[str]) -> None:
+    def __init__(self, settings: S, hidden: Collection[str], columns: ColumnNames) -> None:
         super().__init__()
         self._kind = type(settings)
         fields = fields_of(self._kind)
@@ -101,22 +157,17 @@ class Form(VerticalScroll, Generic[S], can_focus=False, inherit_bindings=False):
         for name, control in self.controls.items():
             if control is self.screen.focused:
                 field = self._fields[name]
-                if isinstance(control, Choice) or not field.many:
+                if not (isinstance(control, Input) and field.many):
                     return field.help
                 choices = f" Any of {', '.join(map(str, field.choices))}." if field.choices else ""
                 return f"{field.help}{choices} Separate several with '{field.separator}'."
         return ""
 
 
-def _control(field: Field, columns: Sequence[str]) -> Choice | Input:
-    if field.is_column and not field.many:
-        return Choice(["", *columns])
-    if (
-        field.is_column
-        and len(conditions := [c for c in columns if c not in _ALWAYS_GROUPED]) <= _FEW_COLUMNS
-    ):
-        sizes = range(len(conditions) + 1)
-        return Choice([field.format(some) for n in sizes for some in combinations(conditions, n)])
+def _control(field: Field, columns: ColumnNames) -> Choice | Ticks | Input:
+    if field.columns:
+        names = columns.get(field.columns, ())
+        return Ticks(names, field) if field.many else Choice(["", *names])
     if field.kind is bool:
         return Choice(["no", "yes"])
     if field.choices and not field.many:

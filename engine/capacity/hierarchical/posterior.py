@@ -9,22 +9,21 @@ import pandas as pd
 
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
 from wmtui.engine.capacity.hierarchical.chain import Chain, Stretch, advance, scattered_start
-from wmtui.engine.capacity.hierarchical.diagnostics import (
+from wmtui.engine.capacity.hierarchical.model import PARAMETERS, observations, reported
+from wmtui.engine.errors import InputError
+from wmtui.engine.multilevel.diagnostics import (
+    CHAINS,
     Diagnostics,
     diagnose,
     highest_density_interval,
 )
-from wmtui.engine.capacity.hierarchical.model import PARAMETERS, observations, reported
-from wmtui.engine.errors import InputError
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.settings import AnalysisSettings, setting
 from wmtui.engine.trials import SUBJECT, CircularTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work, chunks, nested
 
-CHAINS = 4
 WARM_UP = 500
-R_HAT_LIMIT = 1.01
 FEWEST_SUBJECTS = 5
 
 _MOST_KEPT = 8_000
@@ -58,11 +57,8 @@ class Posterior:
 
     @property
     def failing(self) -> list[str]:
-        return [
-            name
-            for name, (ess, ess_tail, r_hat) in zip(PARAMETERS, self.diagnostics, strict=True)
-            if not (r_hat < R_HAT_LIMIT and ess >= self.needed_ess and ess_tail >= self.needed_ess)
-        ]
+        checked = zip(PARAMETERS, self.diagnostics, strict=True)
+        return [name for name, found in checked if not found.passes(self.needed_ess)]
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ class CompareSettings(ConstraintSettings):
         (), "A model to compare. By default all.", choices=NAMES, option="--model"
     )
     by: tuple[str, ...] = setting(
-        (), "Fit each level of this condition COLUMN separately.", is_column=True
+        (), "Fit each level of this condition COLUMN separately.", columns="conditions"
     )
     criterion: str = setting(
         "aic", "What ranks the models and counts wins.", choices=("aic", "bic", "cv")

@@ -22,7 +22,7 @@ class ContrastSettings(ModelSettings):
     across: str | None = setting(
         None,
         "The column to compare. By default a condition, else set_size, else study.",
-        is_column=True,
+        columns="factors",
     )
     levels: tuple[str, ...] = setting(
         (), "A level to compare, the baseline first. By default all.", option="--level"
@@ -37,7 +37,7 @@ class ContrastSettings(ModelSettings):
     by: tuple[str, ...] = setting(
         (),
         "Fit this condition's levels apart, and average. By default the likely ones.",
-        is_column=True,
+        columns="conditions",
     )
     pool: bool = setting(False, "Pool the trials of all other conditions before fitting.")
     other_models: bool = setting(True, "Repeat the tests under the models that share a parameter.")

@@ -17,7 +17,7 @@ from wmtui.tui.running.declaration import Analysis, View
 class FitSettings(ConstraintSettings):
     model: str = setting("mixture", "The response model.", choices=NAMES)
     by: tuple[str, ...] = setting(
-        (), "Fit each level of this condition COLUMN separately.", is_column=True
+        (), "Fit each level of this condition COLUMN separately.", columns="conditions"
     )
     intervals: bool = setting(False, "Add 95% profile-likelihood intervals.")
     probabilities: bool = setting(

@@ -13,7 +13,6 @@ from wmtui.tui.plots.figures import Axis, Bars, Chart, Layer, Line, Points, Rule
 PAPER_RHO = 0.14
 
 _BINS = 40
-_TRACE_POINTS = 30
 _RHO_AXIS = Axis("correlation", (-1, 1), (-1, -0.5, 0, 0.5, 1))
 _DENSITY_AXIS = Axis("density")
 
@@ -25,18 +24,6 @@ def posterior_charts(posterior: Posterior, with_paper: bool) -> list[Chart]:
         _pair_chart(posterior, "Mean capacity", {"mu_sd": "K_SD", "mu_pm": "K_Pm"}),
         _pair_chart(posterior, "SD of capacity", {"sigma_sd": "K_SD", "sigma_pm": "K_Pm"}),
     ]
-
-
-def trace_chart(posterior: Posterior, parameter: str) -> Chart:
-    draws = posterior.of(parameter)
-    shown = np.arange(0, draws.shape[1], max(draws.shape[1] // _TRACE_POINTS, 1))
-    layers = [
-        Line(shown * posterior.thinning, chain[shown], label=str(index + 1), ink=index)
-        for index, chain in enumerate(draws)
-    ]
-    r_hat = posterior.summary["r_hat"][parameter]
-    title = parameter if np.isnan(r_hat) else f"{parameter}, R-hat {number(r_hat, '.3f')}"
-    return Chart(title, Axis("draw, by chain", (0, posterior.length)), Axis(), layers)
 
 
 def shrinkage_charts(posterior: Posterior, subject: Subject | None = None) -> list[Chart]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from wmtui.engine.capacity.hierarchical.posterior import CHAINS, R_HAT_LIMIT, WARM_UP, Posterior
+from wmtui.engine.capacity.hierarchical.posterior import WARM_UP, Posterior
+from wmtui.engine.multilevel.diagnostics import CHAINS, R_HAT_LIMIT
 from wmtui.tui.document.wording import count, interval, listing, number
 
 _NOTABLE_P_BEYOND = 0.01

@@ -15,20 +15,16 @@ from wmtui.tui.analyses.hierarchical.figures import (
     PAPER_RHO,
     posterior_charts,
     shrinkage_charts,
-    trace_chart,
 )
-from wmtui.tui.document.report import Column, Report, Section, Table
+from wmtui.tui.document.citations import VEHTARI_2021
+from wmtui.tui.document.report import Column, Report, Sampled, Section, Table
+from wmtui.tui.document.traces import trace_chart
 from wmtui.tui.document.wording import interval
 from wmtui.tui.running.declaration import Outcome
 
 HierarchicalOutcome = Outcome[HierarchicalSettings, Posterior]
 
 TITLE = "Hierarchical model"
-VEHTARI_2021 = (
-    "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). "
-    "Rank-normalization, folding, and localization: An improved R-hat for assessing convergence "
-    "of MCMC. Bayesian Analysis, 16(2), 667–718. doi:10.1214/20-BA1221"
-)
 _PAPER_ESTIMATE = f"{PAPER_RHO} {interval(-0.33, 0.61)}"
 _DIFFERENCE = (
     "Why the correlations differ is not known. The paper's code computes every K_Pm with the first "
@@ -64,6 +60,7 @@ def hierarchical_report(outcome: HierarchicalOutcome) -> Report:
         citations=[BAYS_2018, VEHTARI_2021],
         methods=prose.methods(posterior),
         results=" ".join([*findings, *verdict]),
+        draws={"posterior": {name: Sampled(posterior.of(name)) for name in PARAMETERS}},
     )
 
 
@@ -81,7 +78,9 @@ def traces_page(outcome: HierarchicalOutcome, subject: Subject) -> Section:
     shown = [*PARAMETERS[:5], "noise_pm"]
     if outcome.finished:
         shown = list(dict.fromkeys([*posterior.failing, *shown]))
-    return Section("Traces", [summary], [trace_chart(posterior, name) for name in shown])
+    r_hats = posterior.summary["r_hat"]
+    charts = [trace_chart(n, posterior.of(n), posterior.thinning, r_hats[n]) for n in shown]
+    return Section("Traces", [summary], charts)
 
 
 def shrinkage_page(outcome: HierarchicalOutcome, subject: Subject) -> Section:

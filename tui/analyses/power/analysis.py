@@ -65,7 +65,7 @@ class PowerSettings(ModelSettings):
         360, "With stated values: 180 for orientations.", choices=(360, 180)
     )
     across: str | None = setting(
-        None, "The pilot's condition. By default one with two levels.", is_column=True
+        None, "The pilot's condition. By default one with two levels.", columns="factors"
     )
     levels: tuple[str, ...] = setting(
         (), "The pilot's two levels, the baseline first.", option="--level"

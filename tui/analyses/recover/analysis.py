@@ -59,7 +59,7 @@ class RecoverSettings(ModelSettings):
     )
     criterion: str = setting("aic", "The criterion that the sentences go by.", choices=CRITERIA)
     by: tuple[str, ...] = setting(
-        (), "With DATA: fit each level of this condition separately.", is_column=True
+        (), "With DATA: fit each level of this condition separately.", columns="conditions"
     )
     stimulus_period: int = setting(
         360, "Without DATA: 180 simulates orientations.", choices=(360, 180)

@@ -19,7 +19,7 @@ from wmtui.tui.document.report import Report, Section
 from wmtui.tui.running.declaration import Analysis, Outcome, View
 from wmtui.tui.running.request import Request
 
-_ON_REQUEST = ("fit", "compare", "contrast", "recover", "power")
+_ON_REQUEST = ("fit", "compare", "contrast", "multilevel", "recover", "power")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,7 +53,7 @@ class SimulateSettings(ModelSettings):
     independent: bool = setting(False, "Give the second condition to other subjects.")
     stimulus_period: int = setting(360, "180 simulates orientations.", choices=(360, 180))
     by: tuple[str, ...] = setting(
-        (), "With DATA: fit each level of this condition separately.", is_column=True
+        (), "With DATA: fit each level of this condition separately.", columns="conditions"
     )
 
     @property

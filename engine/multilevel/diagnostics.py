@@ -7,12 +7,19 @@ import numpy as np
 from scipy.special import ndtri
 
 from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.statistics import Values
+
+CHAINS = 4
+R_HAT_LIMIT = 1.01
 
 
 class Diagnostics(NamedTuple):
     ess: float = math.nan
     ess_tail: float = math.nan
     r_hat: float = math.nan
+
+    def passes(self, ess: int) -> bool:
+        return self.r_hat < R_HAT_LIMIT and self.ess >= ess and self.ess_tail >= ess
 
 
 def highest_density_interval(draws: Floats, mass: float = 0.95) -> tuple[float, float]:
@@ -24,13 +31,23 @@ def highest_density_interval(draws: Floats, mass: float = 0.95) -> tuple[float, 
 
 def diagnose(draws: Floats) -> Diagnostics:
     """Draws that never move give NaN, which passes no test."""
-    middle = draws.shape[1] // 2
-    halves = np.concatenate([draws[:, :middle], draws[:, -middle:]])
+    halves = _halves(draws)
     bulk, folded = _normal_scores(halves), _normal_scores(np.abs(halves - np.median(halves)))
     with np.errstate(divide="ignore", invalid="ignore"):
         tails = [_effective_size(1.0 * (halves <= end)) for end in np.quantile(draws, [0.05, 0.95])]
         r_hat = np.max([_r_hat(bulk), _r_hat(folded)])
         return Diagnostics(_effective_size(bulk), float(np.min(tails)), float(r_hat))
+
+
+def plain_r_hats(draws: Floats) -> Floats:
+    """Split R-hat without ranks, which is quick for many parameters along a last axis."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(_r_hat(_halves(draws)))
+
+
+def _halves(draws: Floats) -> Floats:
+    middle = draws.shape[1] // 2
+    return np.concatenate([draws[:, :middle], draws[:, -middle:]])
 
 
 def _normal_scores(draws: Floats) -> Floats:
@@ -40,16 +57,16 @@ def _normal_scores(draws: Floats) -> Floats:
     return scores
 
 
-def _variances(chains: Floats) -> tuple[np.float64, np.float64]:
+def _variances(chains: Floats) -> tuple[Values, Values]:
     """Within chains, and of the posterior if the chains' means differ as they seem to."""
     length = chains.shape[1]
-    within = chains.var(axis=1, ddof=1).mean()
-    return within, within * (length - 1) / length + chains.mean(axis=1).var(ddof=1)
+    within = chains.var(axis=1, ddof=1).mean(axis=0)
+    return within, within * (length - 1) / length + chains.mean(axis=1).var(axis=0, ddof=1)
 
 
-def _r_hat(chains: Floats) -> float:
+def _r_hat(chains: Floats) -> Values:
     within, overall = _variances(chains)
-    return float(np.sqrt(overall / within))
+    return np.sqrt(overall / within)
 
 
 def _effective_size(chains: Floats) -> float:

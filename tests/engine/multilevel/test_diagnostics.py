@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from wmtui.engine.capacity.hierarchical.diagnostics import diagnose, highest_density_interval
+from wmtui.engine.multilevel.diagnostics import diagnose, highest_density_interval
 
 
 def autoregressive(correlation, length=2000):

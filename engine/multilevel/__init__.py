@@ -1,0 +1,1 @@
+"""Multilevel fits of any response model: formulas, priors, sampling and diagnostics."""

@@ -1,0 +1,1 @@
+"""`multilevel`: a response model fitted to all subjects at once."""
