@@ -85,7 +85,7 @@ _KAPPA = replace(kappa("κ outside the focus", typical=7.5), restates=False, is_
 _KAPPA_FOCUS = replace(
     kappa("κ in the focus", typical=45.0),
     name="kappa_focus",
-    starts=(0.3, 50),
+    starts=(0.3, 5, 50),
     has_several_maxima=True,
     flattest_peak=None,
     restates=False,

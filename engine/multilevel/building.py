@@ -8,6 +8,7 @@ import pandas as pd
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.space import space_of
 from wmtui.engine.inference.conditions import levels_of
+from wmtui.engine.models.model import Model
 from wmtui.engine.multilevel.coding import Regressor, design_matrix, regressors_of
 from wmtui.engine.multilevel.formula import Formula, Variable, default_formula, name_of
 from wmtui.engine.multilevel.links import Links
@@ -46,6 +47,7 @@ def build(trials: CircularTrials, stated: Specification) -> tuple[Multilevel, In
 
     non_targets = Design.of(trials, model.needs).non_target_counts
     set_sizes = tuple(map(int, levels_of(trials, "set_size")))
+    _require_identified(model, set_sizes)
     links = Links.of(space_of(model, set_sizes, int(non_targets.max())))
     has_items = np.bincount(groups.of_rows, non_targets)[:, None] > 0
     is_shown = has_items | np.array([not each.needs_non_targets for each in model.parameters])
@@ -77,6 +79,21 @@ def build(trials: CircularTrials, stated: Specification) -> tuple[Multilevel, In
         has_mixed_periods=trials.has_mixed_periods,
     )
     return multilevel, groups.of_rows
+
+
+def _require_identified(model: Model, set_sizes: Sequence[int]) -> None:
+    """The prior would fill in what one set size cannot tell, and look like a finding."""
+    names = (
+        model.confounded(model.typical, set_sizes[0])
+        if len(set_sizes) == 1 and model.confounded
+        else ()
+    )
+    if names and not any(each.is_fixed for each in model.parameters if each.name in names):
+        raise InputError(
+            f"Set size {set_sizes[0]} alone cannot determine {' and '.join(names)} in "
+            f"{model.name}.",
+            f"Hold {names[-1]} at a value with {{fix}}, or choose another model.",
+        )
 
 
 def _formulas(stated: Specification, rows: Points, within: Collection[str]) -> tuple[Formula, ...]:

@@ -21,7 +21,7 @@ class SettingsDialog(Dialog[S]):
     SettingsDialog #effect { height: 3; color: $text-muted; }
     SettingsDialog #effect.wrong { color: $error; text-style: bold; }
     """
-    AUTO_FOCUS = "Input, Choice"
+    AUTO_FOCUS = "Input, Choice, Ticks"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "apply", "apply", key_display="enter"),
         Binding("ctrl+r", "reset", "defaults"),

@@ -164,6 +164,11 @@ def test_trials_without_a_level_are_found():
             "undefined",
         ),
         (STUDY.select(np.arange(30)), {}, "at least 3 subjects"),
+        (
+            STUDY.select(STUDY.frame["set_size"].to_numpy() == 4),
+            {"model": "variable-precision"},
+            "j1 and alpha",
+        ),
         (STUDY, {"formulas": ["thetat ~ 1"]}, "no 'thetat'.*kappa, p_target"),
         (STUDY, {"formulas": ["kappa ~ 1", "kappa ~ cue"]}, "two formulas"),
         (STUDY, {"formulas": ["kappa ~ 0 + span"]}, "needs an intercept"),

@@ -30,7 +30,7 @@ def factor_charts(means: pd.DataFrame, factors: Sequence[str], title: str, y: Ax
         y = replace(y, limits=(low - margin, high + margin))
     charts = []
     for panel, cells in _split(means, panels):
-        layers: list[Layer] = []
+        layers, marks = list[Layer](), list[Layer]()
         for label, own in _split(cells, colour):
             inks = levels[colour[0]] if colour else [""]
             ink = inks.index(own[colour[0]].iloc[0]) if colour else 0
@@ -39,9 +39,9 @@ def factor_charts(means: pd.DataFrame, factors: Sequence[str], title: str, y: Ax
             layers += [
                 Line(at, own["centre"], ink=ink),
                 Segments(at, own["low"], at, own["high"], ink=ink),
-                Points(at, own["centre"], ink=ink, label=label),
             ]
-        charts.append(Chart(f"{title}: {panel}" if panel else title, x, y, layers))
+            marks.append(Points(at, own["centre"], ink=ink, label=label))
+        charts.append(Chart(f"{title}: {panel}" if panel else title, x, y, layers + marks))
     return charts
 
 

@@ -62,15 +62,15 @@ def subject_charts(fit: MultilevelFit, subject_rows: pd.DataFrame) -> Iterator[C
     within = [name for name in factors if subject_rows[name].nunique() > 1]
     for quantity in fit.multilevel.reported if within else ():
         own = _of(subject_rows, quantity).sort_values(within, kind="stable")
-        y, at = _axis(_of(fit.estimates.subjects, quantity), quantity), np.arange(len(own))
+        x, at = _axis(_of(fit.estimates.subjects, quantity), quantity), -np.arange(len(own))
         names = [" ".join(map(str, row)) for row in own[within].to_numpy()]
         layers: list[Layer] = [
-            Segments(at, own["low"], at, own["high"]),
-            Points(at + 0.2, np.clip(own["own"], *y.limits or ()), ink=1, label="own fit"),
-            Points(at, own["median"], label="shrunken"),
+            Segments(own["low"], at, own["high"], at),
+            Points(own["median"], at, label="shrunken"),
+            Points(np.clip(own["own"], *x.limits or ()), at, ink=1, label="own fit"),
         ]
-        x = Axis(wording.crossed(within), (-0.5, len(own) - 0.5), at.tolist(), names)
-        yield Chart(opening(titled(quantity)), x, y, layers)
+        y = Axis(wording.crossed(within), (at[-1] - 0.5, 0.5), at.tolist(), names)
+        yield Chart(opening(titled(quantity)), replace(x, label=""), y, layers)
 
 
 def shrinkage_charts(fit: MultilevelFit, subject: Subject | None = None) -> Iterator[Chart]:

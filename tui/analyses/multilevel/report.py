@@ -15,6 +15,7 @@ from wmtui.tui.document.report import Report, Sampled, Section
 from wmtui.tui.document.wording import column_listing, count
 
 TITLE = "Multilevel model"
+_FEW_PANELS = 3
 
 
 def multilevel_report(fit: MultilevelFit) -> Report:
@@ -63,6 +64,11 @@ def _effects_section(fit: MultilevelFit) -> Section:
 def effects_page(fit: MultilevelFit) -> Section:
     section = _effects_section(fit)
     section = replace(section, tables=[*section.tables, tables.differences(fit, are_simple=True)])
+    if len(section.panels) > _FEW_PANELS:
+        # A small screen then gives each quantity a sheet of its own.
+        first = len(section.panels) // len(fit.multilevel.reported)
+        others = [*section.panels[first:], *section.figures]
+        section = replace(section, panels=section.panels[:first], figures=others)
     if fit.ignored:
         hint = f"Not in the model: {column_listing(fit.ignored, 4)}. Press s to add any."
         section = replace(section, summary=[*section.summary, hint])
