@@ -66,6 +66,7 @@ def build(trials: CircularTrials, stated: Specification) -> tuple[Multilevel, In
         choice=stated.choice,
         links=links,
         formulas=formulas,
+        stated_formulas=tuple(each.text for each in stated.parsed.values()),
         stated_priors=priors,
         fixed=fixed,
         varying=varying,
@@ -105,8 +106,12 @@ def _formulas(stated: Specification, rows: Points, within: Collection[str]) -> t
     for parameter, estimated in zip(model.parameters, rows.estimated.T, strict=True):
         if estimated.any():
             factors = [Variable(name) for name in by if rows.frame[name][estimated].nunique() > 1]
-            variables = ([], []) if parameter.shared else (factors, stated.covariate_variables)
-            default = default_formula(parameter.name, *variables, within, stated.correlated)
+            variables = [factors, stated.covariate_variables]
+            if parameter.shared:
+                variables = [[v for v in own if str(v) not in within] for own in variables]
+            default = default_formula(
+                parameter.name, variables[0], variables[1], within, stated.correlated
+            )
             formulas.append(given.pop(parameter.name, default))
     if given or not formulas:
         known = ", ".join(formula.parameter for formula in formulas) or "none"

@@ -44,6 +44,8 @@ class Multilevel:
     choice: ModelChoice
     links: Links
     formulas: tuple[Formula, ...]
+    stated_formulas: tuple[str, ...]
+    """Those that are not defaults."""
     stated_priors: StatedPriors
     fixed: tuple[Regressor, ...]
     """Those of β."""

@@ -17,6 +17,8 @@ from wmtui.tui.analyses.multilevel import wording
 from wmtui.tui.document.wording import count, interval, level_phrase, listing, number
 
 _SPELLED_OUT = 4
+_APART = 1.2
+"""An R-hat that more draws seldom mend."""
 
 
 def status(fit: MultilevelFit) -> str:
@@ -159,18 +161,15 @@ def misfit(fit: MultilevelFit, findings: Findings) -> str:
 def rival_name(validated: Sequence[Validated], index: int) -> str:
     """The model, with the formulas in which it differs from the first."""
     first, own = validated[0].multilevel, validated[index].multilevel
-    shared = {formula.parameter: formula.text for formula in first.formulas}
-    changed = [
-        each.text for each in own.formulas if shared.get(each.parameter, each.text) != each.text
-    ]
+    changed = [text for text in own.stated_formulas if text not in first.stated_formulas]
     return own.choice.name + (f" with {listing(changed)}" if changed else "")
 
 
 def comparison(validated: Sequence[Validated]) -> Iterator[str]:
     for index, (_, sampling, loo) in enumerate(validated[1:], 1):
         name = rival_name(validated, index)
-        if not sampling.passes:
-            yield f"The chains of {name} did not pass, so it was not compared."
+        if not (sampling.passes and validated[0].sampling.passes):
+            yield f"The comparison with {name} needs the chains of both models to pass."
             continue
         difference, error = total(loo.elpd - validated[0].loo.elpd)
         yield (
@@ -205,4 +204,7 @@ def convergence(sampling: Sampling) -> str:
         if sampling.failing
         else f"the chains disagree about some subject (R-hat {sampling.subjects_r_hat:.2f})"
     )
-    return f"No conclusion: after {draws:,} draws, {cause}. Raise --max-draws."
+    remedy = "Raise --max-draws."
+    if max(*r_hat, sampling.subjects_r_hat) > _APART:
+        remedy = "The posterior may have several modes, so try fewer terms or another model."
+    return f"No conclusion: after {draws:,} draws, {cause}. {remedy}"

@@ -57,7 +57,9 @@ def test_stan_s_posterior_for_the_ageing_study(shared):
     found = wmtui.multilevel(path, by=["group", "cue", "retention"], ess=400)
     reference = pd.read_csv(shared / "reference" / "multilevel_ageing.csv")
     assert_meets(found["coefficients"], reference)
-    both = reference.dropna().merge(found["effects"], on=["parameter", "term"], suffixes=("", "_ours"))
+    both = reference.dropna().merge(
+        found["effects"], on=["parameter", "term"], suffixes=("", "_ours")
+    )
     # Theirs take the posterior to be normal, which overstates the large ones.
     ratios = both["bf10_ours"] / both["bf10"].clip(upper=1000)
     assert len(both) == 14
