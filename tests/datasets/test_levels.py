@@ -71,7 +71,7 @@ def test_subjects_are_never_merged():
 def test_a_contrast_runs_from_the_lower_level_to_the_higher():
     frame = with_levels(["0.5", "0.25", "-7.5"], 1800)
     contrast = wmtui.contrast(frame, across="level", other_models=False).value
-    assert contrast.factor.levels == ("-7.5", "0.25", "0.5")
+    assert contrast.design.factors[0].levels == ("-7.5", "0.25", "0.5")
 
 
 def test_joined_studies_share_their_levels(tmp_path):

@@ -21,10 +21,10 @@ class ContrastSettings(ModelSettings):
     across: tuple[str, ...] = setting(
         (),
         "A factor to compare; several are crossed. By default a condition, else set_size or study.",
-        is_column=True,
+        columns="factors",
     )
     covariates: tuple[str, ...] = setting(
-        (), "A number for each subject, to adjust for.", option="--covariate", is_column=True
+        (), "A number for each subject, to adjust for.", option="--covariate", columns="covariates"
     )
     parameters: tuple[str, ...] = setting(
         (),
@@ -42,7 +42,7 @@ class ContrastSettings(ModelSettings):
     by: tuple[str, ...] = setting(
         (),
         "Fit this condition's levels apart, and average. By default the likely ones.",
-        is_column=True,
+        columns="conditions",
     )
     pool: bool = setting(False, "Pool the trials of all other conditions before fitting.")
     other_models: bool = setting(True, "Repeat the tests under the models that share a parameter.")
@@ -70,7 +70,7 @@ ANALYSIS = Analysis(
     report=lambda outcome: contrast_report(outcome.result),
     views=[
         View(
-            "Plan",
+            "Effects",
             "Contrast",
             "Did the manipulation do anything? The model is fitted to each subject in each cell, "
             "and the estimates are compared: within subjects if they did several levels, and "
@@ -84,7 +84,7 @@ ANALYSIS = Analysis(
             page=lambda outcome, subject: effect_page(outcome.result, subject),
         ),
         View(
-            "Plan",
+            "Effects",
             "Robustness",
             "The same test under every other model that has the parameter and suits the data. A "
             "model agrees if each comparison has the same verdict and direction. An effect that "

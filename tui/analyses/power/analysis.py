@@ -84,7 +84,7 @@ class PowerSettings(ModelSettings):
     across: tuple[str, ...] = setting(
         (),
         "The pilot's condition, or two for an interaction. By default, likely ones.",
-        is_column=True,
+        columns="factors",
     )
     levels: tuple[str, ...] = setting(
         (), "The pilot's two levels, the baseline first.", option="--level"

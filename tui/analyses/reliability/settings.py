@@ -20,7 +20,7 @@ class Settings(ReliabilitySettings, ModelSettings):
         option="--parameter",
     )
     model: str = setting("mixture", "The model that is fitted.", choices=NAMES)
-    by: tuple[str, ...] = setting((), "Keep this condition's levels apart.", is_column=True)
+    by: tuple[str, ...] = setting((), "Keep this condition's levels apart.", columns="conditions")
 
 
 class Reliabilities(NamedTuple):

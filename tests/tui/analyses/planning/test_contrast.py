@@ -229,11 +229,11 @@ def test_the_command_writes_json_and_figures(tmp_path, capsys):
 
 async def test_the_explorer_shows_the_effect_and_its_robustness(tmp_path):
     two_conditions(set_sizes=(2, 4)).to_csv(path := tmp_path / "cues.csv", index=False)
-    async with explorer(path, view="Plan: Contrast") as pilot:
+    async with explorer(path, view="Effects: Contrast") as pilot:
         await settled(pilot)
         assert "SD: lower in valid" in screen_text(pilot)
         assert "SD by cue" in screen_text(pilot)
-        await go_to(pilot, "Plan: Robustness")
+        await go_to(pilot, "Effects: Robustness")
         await settled(pilot)
         assert "slots-averaging" in screen_text(pilot)
 

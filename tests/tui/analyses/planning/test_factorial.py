@@ -157,7 +157,7 @@ def test_refusals_name_the_cause(columns, options, message):
 
 async def test_the_explorer_shows_the_interaction():
     settings = ContrastSettings.from_arguments(["--across", "group", "--across", "cue"])
-    async with explorer("demo-ageing", view="Plan: Contrast", settings=[settings]) as pilot:
+    async with explorer("demo-ageing", view="Effects: Contrast", settings=[settings]) as pilot:
         await settled(pilot)
         assert "SD: significant for group." in screen_text(pilot)
         await pilot.press("right")
