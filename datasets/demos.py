@@ -76,7 +76,7 @@ def _ageing(name: str, subjects: int) -> CircularTrials:
     span = np.round(rng.normal(5.5, 1.1, subjects), 1)
     log_kappa = rng.normal(np.where(is_young, 2.3, 2.0), 0.25)
     neutral = rng.normal(np.where(is_young, 0.7, 0.4) + 0.35 * (span - 5.5), 0.35)
-    benefit = rng.normal(np.where(is_young, 1.0, 0.3), 0.2)
+    benefit = rng.normal(np.where(is_young, 1.3, 0.25), 0.2)
     p_target = 1 / (1 + np.exp(-np.column_stack([neutral, neutral + benefit])))
     design = Design.of_set_sizes(np.repeat(DEMOS[name].set_sizes, _AGEING_TRIALS))
     frames = [
