@@ -25,6 +25,7 @@ QUICK = {
     "reliability": {"repetitions": 100},
     "compare": {"model": ["mixture", "slots"]},
     "contrast": {"other_models": False},
+    "multilevel": {"max_draws": 100, "share": ["kappa", "p_target"]},
     "recover": {"repetitions": 10, "model": "mixture"},
     "power": {"repetitions": 10, "subjects": 10, "trials": 50},
     "report": {"repetitions": 100},

@@ -87,7 +87,7 @@ def test_the_api_does_not_replace_one_either(sources, monkeypatch):
 )
 def test_a_suffix_that_names_another_format_is_refused_first(command, unrun, suffix):
     message = command(*CHECK, "-o", f"out.{suffix}", "--format", "csv", status=2).err
-    assert "writes text (.txt), markdown (.md), csv (.csv) and json (.json)" in message
+    assert "writes text (.txt), markdown (.md), csv (.csv), json (.json) and draws (.nc)" in message
     assert not list(Path().iterdir())
 
 
