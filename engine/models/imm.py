@@ -72,6 +72,7 @@ def _logarithm(parameter: Parameter) -> Derived:
     return Derived(
         f"log_{parameter.name}",
         f"log {parameter.label}",
+        short_name=f"log {parameter.name}",
         function=lambda value: np.log(np.where(value > 0, value, np.nan)),
         of=(parameter.name,),
         follows=parameter.name,

@@ -19,6 +19,8 @@ ACCEPTANCES = (0.8, 0.95)
 """After too many divergences, the chains are tuned for the next of these and begin again."""
 MOST_DIVERGENT = 0.002
 """A share of the draws."""
+MOST_DIVERGENT_WITH_KINKS = 0.02
+"""The likelihood falls without limit towards a kink, so some steps diverge there at any size."""
 SUBJECTS_R_HAT_LIMIT = 1.05
 _FIRST_CHECK = 500
 _MOST_KEPT = 1500
@@ -39,6 +41,7 @@ class Sampling:
 
     needed_ess: int
     acceptance: float
+    most_divergent: float
     length: int = 0
     """Draws a chain after warm-up, of which every `thinning`th is kept."""
     thinning: int = 1
@@ -54,7 +57,7 @@ class Sampling:
 
     @property
     def diverges(self) -> bool:
-        return self.divergences > MOST_DIVERGENT * CHAINS * max(self.length, _FIRST_CHECK)
+        return self.divergences > self.most_divergent * CHAINS * max(self.length, _FIRST_CHECK)
 
     @property
     def has_mixed(self) -> bool:
@@ -85,11 +88,16 @@ def draw_sample(
 ) -> Generator[Progress[Any], None, Sample]:
     """A stage of other work, which ends at `end`. `preview(positions, draws)` is its result."""
     (ess, max_draws, _), chains = effort, Chains(posterior, effort.seed, runner)
+    most_divergent = MOST_DIVERGENT_WITH_KINKS if posterior.has_kinks else MOST_DIVERGENT
     for acceptance in ACCEPTANCES:
         for share in chains.warm_up(acceptance):
             yield Progress(done + (end - done) * 0.2 * share, "Warming up")
         done += (end - done) * 0.2
-        sampling, shown, shown_at = Sampling(ess, acceptance), None, _FEWEST_SHOWN // 2
+        sampling, shown, shown_at = (
+            Sampling(ess, acceptance, most_divergent),
+            None,
+            _FEWEST_SHOWN // 2,
+        )
         can_retune, positions, statistics = acceptance != ACCEPTANCES[-1], [], []
         # Nobody knows how long it will take, so each round fills a share of what is left.
         while sampling.length < max_draws and not sampling.has_mixed:

@@ -81,7 +81,7 @@ def test_bayes_factors_average_to_the_prior_odds():
     for low, high in ((0, 1 / 3), (1 / 3, 1), (1, 3), (3, 10), (10, np.inf)):
         own = (low <= factors) & (factors < high)
         print(
-            f"BF {low:.2g} to {high}: {own.sum()} studies, {is_real[own].mean():.2f} real, "
+            f"BF {low:.2g} to {high:.2g}: {own.sum()} studies, {is_real[own].mean():.2f} real, "
             f"{chances[own].mean():.2f} said"
         )
     assert abs(chances.mean() - is_real.mean()) < 3 * error
@@ -93,7 +93,8 @@ def test_no_effect_is_found_where_there_is_none(source):
     for replicate in range(60):
         rng = generator(1, "null", source, replicate)
         study = blank_study(rng, subjects=16, trials=60)
-        truth = stated(source if source in NAMES else "mixture", by=BY)
+        fixed = (("alpha", 1.2),) if source == "variable-precision" else ()
+        truth = stated(ModelChoice(source if source in NAMES else "mixture", fixed=fixed), by=BY)
         sd = 0.2 if source in NAMES else 0.2 / np.sqrt(rng.chisquare(2, (16, 1)) / 2)
         study = with_effect(study, truth, rng, {}, sd)
         study = replace(

@@ -57,7 +57,7 @@ def likelihood_line(nudged: Nudged, period: int) -> str:
     model = nudged.problem.model
     estimates = model.estimates(nudged.values, period)
     implied = [
-        f"{item.label} {wording.amount(item, float(estimates[item.name]))}"
+        f"{item.short_name or item.label} {wording.amount(item, float(estimates[item.name]))}"
         for item in model.derived
     ]
     change = "at the fit" if nudged.is_fitted else f"{number(nudged.change, '+.2f')} from the fit"
