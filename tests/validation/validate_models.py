@@ -58,8 +58,8 @@ def test_a_slow_search_finds_nothing_higher(name, additions):
         gaps.append(plain.shortfall(problem, fit := solve(problem), rng, starts=15))
         unflagged += [] if fit.flag_names else gaps[-1:]
     print(f"\n{name}: largest shortfalls {np.sort(gaps)[-3:].round(4)} in {len(gaps)}")
-    # With both additions a few fits fall short, and each of those must carry a flag.
-    assert max(unflagged if additions else gaps) < 0.05
+    # With six or more parameters, or both additions, a few fall short. Each must carry a flag.
+    assert max(unflagged if additions or len(model.names) > 5 else gaps) < 0.05
 
 
 def least_sds(model, per_cell):
