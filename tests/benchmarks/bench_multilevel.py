@@ -47,7 +47,7 @@ def simulated(folder, subjects):
 
 
 async def in_the_explorer():
-    """Seconds to the approximation, of the longest freeze, and for a cancelled job to end."""
+    """Seconds to the approximation, of the longest freeze, and for the CPU to rest after a cancel."""
     settings = MultilevelSettings(by=("group", "cue", "retention"), seed=time.time_ns())
     async with explorer(AGEING, size=(140, 40), settings=[settings]) as pilot:
         main = pilot.app.main
@@ -62,9 +62,11 @@ async def in_the_explorer():
             if first is None and not main.stage.notice.display:
                 first = last - start
         main.jobs.cancel(job)
-        while job.active:
-            await asyncio.sleep(0.002)
-        return first, frozen, time.perf_counter() - last
+        while True:
+            rested, used = time.perf_counter(), time.process_time()
+            await asyncio.sleep(0.03)
+            if time.process_time() - used < 0.01:
+                return first, frozen, rested - last
 
 
 def rows():
@@ -81,7 +83,7 @@ def rows():
         first, frozen, cancelled = asyncio.run(in_the_explorer())
         yield Row("Its approximation on screen", first, seconds_target=1)
         yield Row("The longest wait for a key meanwhile", frozen, seconds_target=0.1)
-        yield Row("Cancelling it", cancelled, seconds_target=0.2)
+        yield Row("Cancelling it, until the CPU rests", cancelled, seconds_target=0.2)
     with tempfile.TemporaryDirectory() as folder:
         large = timed("200 subjects of 200 trials", 20, *simulated(folder, 200))
         yield large
