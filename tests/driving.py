@@ -45,7 +45,17 @@ async def until(pilot, condition):
     async with asyncio.timeout(PATIENCE_SECONDS):
         while not condition():
             await pilot.pause(0.02)
-    await pilot.pause()
+        await laid_out(pilot)
+
+
+async def laid_out(pilot):
+    """A change of layout takes several messages, and on a busy machine one pause ends sooner."""
+    steady = 0
+    while steady < 2 and not pilot.app._exit:
+        await pilot.pause(None if steady == 0 else 0)
+        widgets = pilot.app.screen.walk_children(with_self=True)
+        is_pending = any(each._layout_required and each.display for each in widgets)
+        steady = 0 if is_pending else steady + 1
 
 
 async def settled(pilot):
@@ -53,8 +63,10 @@ async def settled(pilot):
     app = pilot.app
 
     def idle():
-        jobs = any(job.active or job.on_end for job in app.main.jobs.listed)
-        return not jobs and not any(not worker.is_finished for worker in app.workers)
+        drafts = [screen.draft for screen in app.screen_stack if hasattr(screen, "draft")]
+        jobs = [job for owner in (app.main, *drafts) for job in owner.jobs.listed]
+        is_busy = any(job.active or job.on_end for job in jobs)
+        return not is_busy and all(worker.is_finished for worker in app.workers)
 
     await pilot.pause()
     while True:

@@ -47,7 +47,7 @@ def simulated(folder, subjects):
 
 
 async def in_the_explorer():
-    """Seconds to the approximation, of the longest freeze, and for the CPU to rest after a cancel."""
+    """Seconds to the approximation, of the longest freeze, and from a cancel to an idle CPU."""
     settings = MultilevelSettings(by=("group", "cue", "retention"), seed=time.time_ns())
     async with explorer(AGEING, size=(140, 40), settings=[settings]) as pilot:
         main = pilot.app.main

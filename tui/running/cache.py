@@ -2,13 +2,14 @@
 
 import functools
 import hashlib
+import io
 import os
 import pickle
 import re
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,17 @@ def source_digest() -> str:
     return digest.hexdigest()
 
 
+class _SnapshotPickler(pickle.Pickler):
+    """The screen's thread may fill a result's cached properties while the job's thread saves it."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type) or not (is_dataclass(value) and hasattr(value, "__dict__")):
+            return NotImplemented
+        fields = vars(value).copy().items()
+        state = {name: own.copy() if type(own) is dict else own for name, own in fields}
+        return object.__new__, (type(value),), state
+
+
 @dataclass(frozen=True)
 class Shelf:
     """A folder of pickled values, each behind its checksum."""
@@ -55,7 +67,8 @@ class Shelf:
         return None
 
     def put(self, key: str, value: Any) -> None:
-        payload = pickle.dumps(value, protocol=pickle.HIGHEST_PROTOCOL)
+        _SnapshotPickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(value)
+        payload = buffer.getvalue()
         if len(payload) > MOST_BYTES // 10:
             return
         with suppress(OSError):

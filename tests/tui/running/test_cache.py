@@ -1,6 +1,7 @@
 import shutil
 import stat
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -104,3 +105,28 @@ def test_the_cache_is_private_and_bounded(request_for, monkeypatch):
     folder = cache.results().folder
     assert 0 < sum(path.stat().st_size for path in folder.iterdir()) <= 400
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+
+
+@dataclass(frozen=True)
+class Result:
+    part: object
+
+    @cached_property
+    def table(self):
+        return "built for the screen"
+
+
+class Interruption:
+    """Stands for the screen's thread, which gets its turn whenever Python code runs."""
+
+    def __reduce__(self):
+        assert self.result.table
+        return str, ("part",)
+
+
+def test_a_result_is_saved_while_a_view_reads_it():
+    part = Interruption()
+    part.result = Result(part)
+    vars(part.result)["later"] = 1
+    cache.results().put("key", part.result)
+    assert cache.results().get("key") == Result("part")
