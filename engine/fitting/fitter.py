@@ -4,7 +4,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from wmtui.engine.fitting.maxima import Maxima, find_maxima, has_rival
+from wmtui.engine.fitting.maxima import Maxima, has_rival
+from wmtui.engine.fitting.nested import nested_maxima
 from wmtui.engine.fitting.problem import Batch, Problem
 from wmtui.engine.fitting.rules import Limits
 from wmtui.engine.fitting.sharing import Joint
@@ -60,7 +61,7 @@ class GeneralFitter:
     def best(self, fits: Bools, limits: Limits) -> Best:
         rows = []
         for index in np.flatnonzero(fits).tolist():
-            found = find_maxima(problem := self._problems[index].within(limits))
+            found = nested_maxima(problem := self._problems[index].within(limits))
             is_rivalled = self._has_shared_rival[index] or has_rival(problem, found)
             rows.append((found.point, found.log_likelihood, found.standard_errors, is_rivalled))
         return Best(*map(np.array, zip(*rows, strict=True)))

@@ -46,7 +46,7 @@ def find_maxima(problem: Problem) -> Maxima:
             problem, np.vstack([boxes, boxes]), np.vstack([starts, swapping])
         )
     # A climb that ends on a kink might have gone on beyond it.
-    if any(found.point[index].is_integer() for index in space.kinked):
+    if any(found.point[index].is_integer() for index in space.kinked if index not in space.whole):
         beyond = space.boxes_around(found.point)
         boxes = np.array([*map(space.box_of, found.points), *beyond])
         starts = np.vstack([found.points, np.tile(found.point, (len(beyond), 1))])
@@ -90,7 +90,25 @@ def _search_with_biases(problem: Problem, boxes: Floats, starts: Floats) -> Maxi
 
 def search_from(problem: Problem, boxes: Floats, starts: Floats) -> Maxima:
     """`starts` is (boxes, levels, points, coordinates)."""
-    return Maxima(*search(problem.objective, boxes, starts, problem.space.concentration))
+    space = problem.space
+    found = Maxima(*search(problem.objective, boxes, starts, space.concentration))
+    for index in space.whole:
+        if (found.points[:, index] % 1).any():
+            found = _on_whole_numbers(problem, found, index)
+    return found
+
+
+def _on_whole_numbers(problem: Problem, found: Maxima, index: int) -> Maxima:
+    """Climbs again from the leading maxima, with one coordinate rounded down and then up."""
+    space = problem.space
+    near = found.points[found.log_likelihoods > found.log_likelihood - CLOSE]
+    points = np.vstack([near, near])
+    points[:, index] = np.append(np.floor(near[:, index]), np.ceil(near[:, index]))
+    boxes = np.array([space.box_of(point) for point in points])
+    held = [each for each in space.whole if each <= index]
+    boxes[:, held, LOW] = boxes[:, held, HIGH] = points[:, held]
+    starts = points[:, None, None].copy()
+    return Maxima(*search(problem.objective, boxes, starts, space.concentration))
 
 
 def with_biases_aligned(found: Maxima, index: int) -> Maxima:

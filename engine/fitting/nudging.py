@@ -66,7 +66,9 @@ class Nudged:
     def _stepped(self, values: Floats, index: int, steps: int) -> Floats:
         parameter, bounds = self.problem.model.parameters[index], self.problem.space.bounds[index]
         moved = values.copy()
-        if parameter.log:
+        if parameter.is_whole:
+            moved[index] += steps
+        elif parameter.log:
             moved[index] *= _LOG_STEP**steps
         else:
             moved[index] += steps * np.ptp(parameter.plausible) / _STEPS_ACROSS_PLAUSIBLE

@@ -57,8 +57,11 @@ class Space:
     def pieces(self, index: int) -> list[tuple[float, float]]:
         """The ranges of one coordinate within which the likelihood is smooth."""
         low, high, _ = self.bounds[index].tolist()
-        kinks = range(math.floor(low) + 1, math.ceil(high))
-        edges = [low, *kinks, high] if self.parameters[index].has_kinks else [low, high]
+        if not self.parameters[index].has_kinks:
+            return [(low, high)]
+        edges = [low, *range(math.floor(low) + 1, math.ceil(high)), high]
+        if self.parameters[index].is_whole:
+            return [(edge, edge) for edge in dict.fromkeys(edges)]
         return list(itertools.pairwise(edges))
 
     def box_of(self, point: Floats) -> Floats:
@@ -69,18 +72,23 @@ class Space:
         return box
 
     def boxes_around(self, point: Floats) -> Floats:
-        """The point's box, and those that differ from it in one coordinate."""
-        boxes = [self.box_of(point)]
+        """The point's box, and those that differ from it in one coordinate, or in one fit's two."""
+        boxes, names = [self.box_of(point)], {self.parameters[i].name for i in self.kinked}
         for index in self.kinked:
-            for ends in self.pieces(index):
-                if ends[1] != boxes[0][index, HIGH]:
-                    boxes.append(boxes[0].copy())
-                    boxes[-1][index, :2] = ends
+            for box in boxes[: None if len(names) == len(self.kinked) else 1]:
+                for ends in self.pieces(index):
+                    if ends[1] != box[index, HIGH]:
+                        boxes.append(box.copy())
+                        boxes[-1][index, :2] = ends
         return np.array(boxes)
 
     @cached_property
     def kinked(self) -> list[int]:
         return [index for index in self.free if self.parameters[index].has_kinks]
+
+    @cached_property
+    def whole(self) -> list[int]:
+        return [index for index in self.free if self.parameters[index].is_whole]
 
     def starts_of(self, index: int, low: float, high: float) -> list[float]:
         """The values of one coordinate to try within one of its pieces."""
@@ -108,7 +116,11 @@ class Space:
             points = np.array(list(itertools.product(*choices)), np.float64)[:, np.argsort(order)]
             count = math.prod(map(len, choices[: len(levels)]))
             starts.append(points.reshape(count, -1, len(order)))
-        return boxes, np.array(starts, order="C")
+        grid = np.array(starts, order="C")
+        if self.parameters[leading].has_several_maxima:
+            # With a box to itself, no level is passed over for being worse than its neighbours.
+            return boxes.repeat(grid.shape[1], axis=0), grid.reshape(-1, 1, *grid.shape[2:])
+        return boxes, grid
 
 
 @functools.lru_cache(maxsize=512)

@@ -165,7 +165,7 @@ def fit_trials(
 
 def chunk_for(model: Model) -> int:
     """The number of trials to fit at a time."""
-    return _FAST_CHUNK if model.fitter else CHUNK
+    return _FAST_CHUNK if model.fitter else CHUNK // 10 if model.contains else CHUNK
 
 
 def checked_conditions(trials: CircularTrials, model: Model, by: Sequence[str]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from wmtui.engine.fitting.flags import LEAST_TRIALS
 from wmtui.engine.fitting.non_targets import NonTargetErrors, non_target_errors
 from wmtui.engine.fitting.table import Fits, checked_conditions, fit_trials, groups_for, trials_in
 from wmtui.engine.inference.cross_validation import assign_folds, cross_validate
+from wmtui.engine.inference.random_effects import select
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.statistics import t_interval
@@ -50,13 +51,20 @@ class Comparison:
     """Those finished so far, in the order asked for."""
     criterion: str
     """The column that ranks them: `aic`, `bic` or `cv_deviance`. Lower is better."""
-    planned: int
+    names: tuple[str, ...]
+    """Of all the models that are to be fitted."""
     left_out: Mapping[str, str]
     """The models that need what the data lack, each with what that is."""
     trials_left_out: int
     """In groups too small for some model, and so left out for all."""
     n_subjects: int
     non_targets: NonTargetErrors | None
+    is_family: bool = False
+    """Whether the models are the factorial family."""
+
+    @property
+    def planned(self) -> int:
+        return len(self.names)
 
     @property
     def criteria(self) -> list[str]:
@@ -65,6 +73,11 @@ class Comparison:
     def scores(self, criterion: str) -> Floats:
         """(models, subjects)."""
         return np.array([entrant.scores[criterion] for entrant in self.entrants])
+
+    @property
+    def log_evidence(self) -> dict[str, Floats]:
+        """Each subject's, as the criterion estimates it."""
+        return {each.name: -each.scores[self.criterion].to_numpy() / 2 for each in self.entrants}
 
     @cached_property
     def ranked(self) -> list[Entrant]:
@@ -119,6 +132,7 @@ class Comparison:
         }
         order = _best_first(scores[self.criterion])
         differences = t_interval(scores[self.criterion] - scores[self.criterion][order[0]])
+        population = select(-scores[self.criterion] / 2)
         frame = pd.DataFrame(
             {
                 "model": [entrant.name for entrant in self.entrants],
@@ -131,6 +145,8 @@ class Comparison:
                 **wins,
                 "swaps": [entrant.swaps for entrant in self.entrants],
                 "mean_parameters": scores["n_parameters"].mean(axis=1),
+                "frequency": population.frequency,
+                "protected_exceedance": population.protected_exceedance,
             }
         )
         return frame.iloc[order].reset_index(drop=True)
@@ -182,6 +198,7 @@ def compare_models(
     criterion: str = "aic",
     fold_seed: int | None = None,
     runner: Runner | None = None,
+    is_family: bool = False,
 ) -> Work[Comparison]:
     """With a `fold_seed` it cross-validates too. A partial result holds the models finished."""
     lacking = {choice.name: choice.model.needs.unmet_by(trials) for choice in choices}
@@ -197,11 +214,12 @@ def compare_models(
     so_far = Comparison(
         (),
         criterion,
-        len(usable),
+        tuple(choice.name for choice in usable),
         left_out,
         len(trials) - len(kept),
         len(kept.subjects),
         clustering,
+        is_family,
     )
     edges = np.linspace(0.02, 1, len(usable) + 1).tolist()
     for choice, start, end in zip(usable, edges, edges[1:], strict=False):
@@ -237,7 +255,9 @@ def _enter(
 ) -> Generator[Progress[Any], None, Entrant]:
     middle = start + (end - start) * (0.9 if folds is None else 0.15)
     late = start + (end - start) * 0.9
-    fits = yield from nested(fit_trials(trials, choice, by, runner=runner), start, middle)
+    # Judging the precision of a member's estimates would take as long as finding them.
+    fitting = fit_trials(trials, choice, by, runner=runner, assess=not choice.model.contains)
+    fits = yield from nested(fitting, start, middle)
     held_out = None
     if folds is not None:
         held_out = yield from nested(

@@ -299,4 +299,5 @@ def plausible_values(model: Model, rows: int, rng: np.random.Generator) -> Float
     for parameter in model.parameters:
         (low, high), share = parameter.plausible, rng.random(rows)
         columns.append(low * (high / low) ** share if parameter.log else low + (high - low) * share)
-    return np.column_stack(columns)
+    values = np.column_stack(columns)
+    return np.where([each.is_whole for each in model.parameters], values.round(), values)

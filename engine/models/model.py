@@ -61,6 +61,8 @@ class Model:
     """Whether the density comes to a point at zero, which the search for a bias must know."""
     with_swaps_is: str | None = None
     """The name of the model that is this one with swaps, if there is one."""
+    contains: tuple[str, ...] = ()
+    """The models that it becomes with some parameters `switched_off`. Its search starts there."""
     restate: Callable[[dict[str, float]], dict[str, float]] = field(default=dict)
     """Turns stated functions of several parameters into parameters."""
     confounded: Callable[[Floats, int], tuple[str, ...]] | None = None
@@ -148,8 +150,9 @@ class Model:
     def _check(self, values: Floats, stated: Mapping[str, float], period: int) -> None:
         for parameter, value in zip(self.parameters, values, strict=True):
             if not parameter.allows(value):
+                lie = "be a whole number" if parameter.is_whole else "lie"
                 raise InputError(
-                    f"In {self.name}, {parameter.name} must lie between {parameter.low:g} and "
+                    f"In {self.name}, {parameter.name} must {lie} between {parameter.low:g} and "
                     f"{parameter.high:g}, and the stated values make it {value:.4g}."
                 )
         implied = self.estimates(values, period)

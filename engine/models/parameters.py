@@ -59,12 +59,16 @@ class Parameter(Quantity):
     """Where the search looks first: it tries every combination of the parameters' starts."""
     has_several_maxima: bool = False
     """Whether a climb begins from each of its starts, and not only from the best."""
+    switched_off: float = 0.0
+    """The value, or the direction, at which the model becomes one without this parameter."""
     can_vanish: bool = False
     """Whether it may be stated as 0, although its logarithm is searched."""
     flattest_peak: float | None = None
     """Of a concentration: the value below which weak data cannot tell memory from guesses."""
     has_kinks: bool = False
     """Whether the likelihood has a kink at each whole number, as with a capacity."""
+    is_whole: bool = False
+    """Whether its estimate is a whole number. The search may pass through the values between."""
     flat_above_set_sizes: bool = False
     """Whether all values above the largest set size predict the same."""
     compares_set_sizes: bool = False
@@ -81,6 +85,8 @@ class Parameter(Quantity):
         return self.low == self.high
 
     def allows(self, value: float) -> bool:
+        if self.is_whole and value != round(value):
+            return False
         return self.low - 1e-9 <= value <= self.high + 1e-9 or (self.can_vanish and value == 0)
 
 

@@ -10,6 +10,7 @@ from typing import Self
 from wmtui.engine.errors import InputError
 from wmtui.engine.models.bias import with_bias
 from wmtui.engine.models.constraints import constrained, fixed_values, parameter_behind
+from wmtui.engine.models.factorial.members import MEMBERS, Member
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.similarity import Similarity
 from wmtui.engine.models.swaps import with_swap_rate
@@ -28,6 +29,9 @@ NAMES = (
     "interference",
 )
 """The model `a-b` is `MODEL` in `a_b.py`."""
+CAPACITY_NAMES = ("one-capacity", "two-capacities")
+ALL_NAMES = (*NAMES, *CAPACITY_NAMES, *MEMBERS)
+"""With those that are fitted only on request: the capacity test's, and the factorial family."""
 
 
 @dataclass(frozen=True)
@@ -67,21 +71,25 @@ def get_model(
 
 
 def takes_similarity(name: str) -> bool:
-    return hasattr(_module(name), "with_similarity")
+    return name not in MEMBERS and hasattr(_module(name), "with_similarity")
 
 
 def _module(name: str) -> ModuleType:
-    if name not in NAMES:
-        raise InputError(f"There is no model {name!r}. Choose from {', '.join(NAMES)}.")
+    if name not in ALL_NAMES:
+        raise InputError(f"There is no model {name!r}. Choose from {', '.join(ALL_NAMES)}.")
     return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
 
 
 @functools.lru_cache(maxsize=256)
 def _built(choice: ModelChoice) -> Model:
-    module = _module(choice.name)
-    model: Model = module.MODEL
-    if choice.similarity and takes_similarity(choice.name):
-        model = module.with_similarity(choice.similarity)
+    if choice.name in MEMBERS:
+        from wmtui.engine.models.factorial.model import model_of
+
+        model = model_of(Member.named(choice.name))
+    elif choice.similarity and takes_similarity(choice.name):
+        model = _module(choice.name).with_similarity(choice.similarity)
+    else:
+        model = _module(choice.name).MODEL
     if choice.swaps and model.takes_swaps:
         model = with_swap_rate(model)
     if choice.bias:

@@ -13,24 +13,31 @@ from wmtui.engine.numerics.circular import precision_to_kappa
 from wmtui.engine.numerics.kernel import kernel
 from wmtui.engine.trials.design import Design
 
-_NODES = 32
+NODES = 32
 _FIRST_NODE = -2.8
 
 
 @kernel
 def shape(values: Floats, set_size: float, versines: Floats, table: Floats, out: Floats) -> None:
     j1, alpha, tau = values[0], values[1], values[2]
-    mean = j1 * set_size**-alpha
+    precisions, weights, below = gamma_mixture(j1 * set_size**-alpha, tau)
+    set_uniform(below, out)
+    for node in range(NODES):
+        add_von_mises(weights[node], precision_to_kappa(precisions[node]), versines, out)
+
+
+@kernel
+def gamma_mixture(mean: float, tau: float) -> tuple[Floats, Floats, float]:
+    """Precisions that stand for the gamma distribution, their weights, and the weight of J = 0."""
     precisions, weights = _gamma_quadrature(mean, tau)
     total = 0.0
     for weight in weights:
         total += weight
     # A gamma of small shape has mass below the first node, where responses are uniform.
     below = max(0.0, 1 - total) if mean < 2 * tau else 0.0
-    set_uniform(below, out)
-    for node in range(_NODES):
-        kappa = precision_to_kappa(precisions[node])
-        add_von_mises(weights[node] / (total + below), kappa, versines, out)
+    for node in range(NODES):
+        weights[node] /= total + below
+    return precisions, weights, below
 
 
 @kernel
@@ -50,10 +57,10 @@ def _gamma_quadrature(mean: float, tau: float) -> tuple[Floats, Floats]:
     scale = 1 / math.sqrt(1 + k)
     knee = max(math.log((k + 0.5) / (1 + 2 * tau)) - scale, math.log(k) - 12 * scale)
     top = math.log(k + 6.5 * math.sqrt(k) + 17)
-    dt = ((top - knee) / scale - _FIRST_NODE) / (_NODES - 1)
+    dt = ((top - knee) / scale - _FIRST_NODE) / (NODES - 1)
     log_gamma = math.lgamma(k)
-    precisions, weights = np.empty(_NODES), np.empty(_NODES)
-    for node in range(_NODES):
+    precisions, weights = np.empty(NODES), np.empty(NODES)
+    for node in range(NODES):
         t = _FIRST_NODE + node * dt
         thinning = math.exp(-t)
         u = knee + scale * (t - thinning)

@@ -41,6 +41,7 @@ def with_value(
     parameter, before, values = model.parameters[index], values, values.copy()
     if moved == name:
         on_circle = np.multiply(wanted, 360 / period if parameter.unit == DEGREES else 1)
+        on_circle = on_circle.round() if parameter.is_whole else on_circle
         values[..., index] = np.clip(on_circle, parameter.low, parameter.high)
         return values
 

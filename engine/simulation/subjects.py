@@ -56,7 +56,7 @@ def seconds_a_subject(design: Design, model: Model) -> float:
     per_fit, per_trial = (5e-4, 5e-6) if model.spans_set_sizes else (2e-4, 1e-6)
     if model.fitter:
         per_fit, per_trial = 2e-5, 8e-8
-    elif model.shared:
+    elif model.shared or model.contains:
         per_fit, per_trial = 5e-3, 1e-5
     return float((per_fit + per_trial * trials_per_fit(design, model)).sum())
 

@@ -6,19 +6,27 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.fitting import distances
 from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.inference.comparison import Comparison, compare_models
-from wmtui.engine.models.registry import NAMES
+from wmtui.engine.models.factorial.members import MEMBERS, Member
+from wmtui.engine.models.registry import NAMES, ALL_NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.compare.diagnostics import non_target_section
-from wmtui.tui.analyses.compare.report import comparison_report, ranking_section
+from wmtui.tui.analyses.compare.report import comparison_report
 from wmtui.tui.analyses.modelling.choices import ConstraintSettings, choice_of, constrained
+from wmtui.tui.analyses.modelling.planning import refuse_unused
 from wmtui.tui.running.declaration import Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
 class CompareSettings(ConstraintSettings):
     models: tuple[str, ...] = setting(
-        (), "A model to compare. By default all.", choices=NAMES, option="--model"
+        (),
+        "A model to compare. By default all the general ones.",
+        choices=ALL_NAMES,
+        option="--model",
+    )
+    family: str | None = setting(
+        None, "Compare a whole family of models, by its factors.", choices=("factorial",)
     )
     by: tuple[str, ...] = setting(
         (), "Fit each level of this condition COLUMN separately.", columns="conditions"
@@ -33,8 +41,11 @@ class CompareSettings(ConstraintSettings):
 
 
 def run(dataset: Dataset, settings: CompareSettings, runner: Runner) -> Work[Comparison]:
-    names = [name for name in NAMES if name in (settings.models or NAMES)]
+    names = [name for name in ALL_NAMES if name in (settings.models or NAMES)]
     settings = replace(settings, swaps=settings.swaps and has_non_targets(dataset.circular))
+    if settings.family:
+        refuse_unused(settings, ["models"], "and --family both choose the models. Keep one.")
+        names = [name for name in MEMBERS if settings.swaps or not Member.named(name).swaps]
     by_folds = settings.criterion == "cv"
     return compare_models(
         dataset.circular,
@@ -43,6 +54,7 @@ def run(dataset: Dataset, settings: CompareSettings, runner: Runner) -> Work[Com
         "cv_deviance" if by_folds else settings.criterion,
         settings.seed if by_folds or settings.cross_validate else None,
         runner,
+        is_family=bool(settings.family),
     )
 
 
@@ -61,9 +73,16 @@ ANALYSIS = Analysis(
             "Where the data have non-targets, every model but the mixture may swap. "
             "Lower AIC and BIC are better. The plot shows each model's mean distance from the best "
             "one, with a 95% interval over subjects: a model whose interval reaches zero is not "
-            "reliably worse. Wins count the subjects for whom a model is best. Press s to choose "
-            "the models and the criterion, or to cross-validate.",
-            page=lambda outcome, _: ranking_section(outcome.result, outcome.data),
+            "reliably worse. Wins count the subjects for whom a model is best. People may differ "
+            "in which model they follow: the frequency is a model's estimated share of the "
+            "population, and PXP its protected exceedance probability. Press s to choose "
+            "the models and the criterion, or to cross-validate.\n\n"
+            "Press f for the factorial family of van den Berg, Awh and Ma (2014), and again to "
+            "return. Its 30 models cross fixed precision (fp), slots plus averaging (sa), equal "
+            "precision (ep) and variable precision (vp) with four rules for the number of items "
+            "stored, and with swaps. The grid fills in as they finish, and then the factors are "
+            "compared.",
+            widget="wmtui.tui.analyses.compare.overlay:Ranking",
         ),
         View(
             "Models",

@@ -10,12 +10,21 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.fitting.flags import LEAST_TRIALS
 from wmtui.engine.inference.comparison import Comparison
 from wmtui.engine.inference.cross_validation import FOLDS
+from wmtui.engine.inference.random_effects import DECISIVE
 from wmtui.tui.analyses.compare import diagnostics
+from wmtui.tui.analyses.compare.family import SHARES, family_methods, family_section, family_verdict
 from wmtui.tui.analyses.modelling import wording
 from wmtui.tui.analyses.modelling.wording import CRITERIA
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import count, interval, listing, number
 from wmtui.tui.plots.figures import Axis, Chart, Points, Rule, Segments
+
+_SELECTION = (
+    "Stephan, K. E., Penny, W. D., Daunizeau, J., Moran, R. J., & Friston, K. J. (2009). Bayesian "
+    "model selection for group studies. NeuroImage, 46, 1004–1017.",
+    "Rigoux, L., Stephan, K. E., Friston, K. J., & Daunizeau, J. (2014). Bayesian model selection "
+    "for group studies – revisited. NeuroImage, 84, 971–985.",
+)
 
 
 def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
@@ -36,31 +45,37 @@ def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
         f"Models compared on {dataset.name}",
         sections,
         notes=[*pooling, *_caveats(comparison, dataset)],
-        citations=[entrant.fits.model.citation for entrant in comparison.entrants],
+        citations=[*(entrant.fits.model.citation for entrant in comparison.entrants), *_SELECTION],
         methods=_methods(comparison),
         results=" ".join(_verdict(comparison, in_full=True)),
+        first_table="comparison",
     )
 
 
 def ranking_section(comparison: Comparison, dataset: Dataset) -> Section:
     done, planned = len(comparison.entrants), comparison.planned
-    summary = _verdict(comparison)
-    if done < planned:
-        summary.insert(0, f"{done} of {planned} models so far.")
     columns, name = _columns(comparison), CRITERIA[comparison.criterion]
     tables = [Table("comparison", f"Totals over subjects, by {name}", comparison.ranking, columns)]
     if comparison.entrants[0].scores["study"].nunique() > 1:
-        columns = {"study": Column("study"), **columns}
+        columns = {} if comparison.is_family else {"study": Column("study"), **columns}
         tables.append(Table("studies", "Each study", comparison.studies, columns))
     key = (
         f"Δ{name} is a model's mean distance from the best one, per subject, with a 95% t "
         "interval. Wins count the subjects for whom a model is best, and a tie counts for one "
-        "model only. Parameters are the mean number fitted to a subject."
+        "model only. The frequency is a model's estimated share of the population, and "
+        "PXP its protected exceedance probability. Parameters are the mean number fitted "
+        "to a subject."
     )
+    caveats = _caveats(comparison, dataset)
+    if comparison.is_family:
+        family = family_section(comparison)
+        details = [" ".join([*family.details, key]), *caveats]
+        return replace(family, tables=[*family.tables, *tables], details=details)
+    summary = _verdict(comparison)
+    if done < planned:
+        summary.insert(0, f"{done} of {planned} models so far.")
     figures = [_differences_chart(comparison)] if done > 1 else []
-    return Section(
-        "Ranking", [" ".join(summary)], figures, tables, [key, *_caveats(comparison, dataset)]
-    )
+    return Section("Ranking", [" ".join(summary)], figures, tables, [key, *caveats])
 
 
 def _columns(comparison: Comparison) -> dict[str, Column]:
@@ -72,6 +87,7 @@ def _columns(comparison: Comparison) -> dict[str, Column]:
         "difference_low": Column("low", ".1f"),
         "difference_high": Column("high", ".1f"),
         "wins": Column("wins"),
+        **(SHARES if len(comparison.entrants[0].scores) > 1 else {}),
         "log_likelihood": Column("log L", ".1f"),
         "aic": Column("AIC", ".1f"),
         "bic": Column("BIC", ".1f"),
@@ -98,6 +114,8 @@ def _differences_chart(comparison: Comparison) -> Chart:
 
 
 def _verdict(comparison: Comparison, in_full: bool = False) -> list[str]:
+    if comparison.is_family:
+        return [*family_verdict(comparison), *_constraints(comparison)]
     best, *others = (row for _, row in comparison.ranking.iterrows())
     name, subjects = CRITERIA[comparison.criterion], len(comparison.entrants[0].scores)
     winner = f"{best['model']} model{wording.additions_to(comparison.ranked[0].fits)}"
@@ -116,12 +134,28 @@ def _verdict(comparison: Comparison, in_full: bool = False) -> list[str]:
         if beaten and (in_full or not close):
             shown = _gaps(beaten, name, True) if in_full else "every other model"
             sentences.append(f"It was reliably better than {shown}.")
+        sentences += _commonest(comparison, in_full)
     return [
         *sentences,
         *_other_criteria(comparison),
         *_who_swapped(comparison),
         *_constraints(comparison),
     ]
+
+
+def _commonest(comparison: Comparison, in_full: bool) -> Iterator[str]:
+    """On screen only where it contradicts the totals, since the table has it."""
+    ranking = comparison.ranking
+    row = ranking.iloc[int(ranking["protected_exceedance"].argmax())]
+    figures = f"frequency {row['frequency']:.2f}, protected exceedance probability "
+    figures += f"{row['protected_exceedance']:.3f}"
+    if row["protected_exceedance"] < DECISIVE:
+        if in_full:
+            yield (
+                f"No model was clearly the commonest in the population ({row['model']}: {figures})."
+            )
+    elif in_full or row["model"] != ranking["model"].iloc[0]:
+        yield f"The commonest model in the population was {row['model']} ({figures})."
 
 
 def _who_swapped(comparison: Comparison) -> Iterator[str]:
@@ -216,6 +250,8 @@ def _methods(comparison: Comparison) -> str:
     sentences = [
         f"These models were fitted{how}: {'; '.join(models)}." for how, models in groups.items()
     ]
+    if comparison.is_family:
+        sentences = [family_methods(comparison)]
     sentences.append(
         "All models were fitted to the same trials by maximum likelihood. AIC and BIC were "
         "computed for each subject from all of their trials and parameters, and summed."
@@ -229,7 +265,10 @@ def _methods(comparison: Comparison) -> str:
     if len(comparison.entrants[0].scores) > 1:
         sentences.append(
             "Differences between models are means over subjects with 95% t intervals, not "
-            "corrected for multiple comparisons."
+            "corrected for multiple comparisons. Frequencies in the population and protected "
+            "exceedance probabilities are from random-effects model selection (Stephan et al., "
+            "2009; Rigoux et al., 2014), "
+            f"with −{CRITERIA[comparison.criterion]}/2 as each subject's log evidence."
         )
     if comparison.trials_left_out:
         left_out = count(comparison.trials_left_out, "trial")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.summary import FittedModel, fit_and_summarise
-from wmtui.engine.models.registry import NAMES
+from wmtui.engine.models.registry import ALL_NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.fit.report import fit_report, parameters_section, subject_section
@@ -15,7 +15,7 @@ from wmtui.tui.running.declaration import Analysis, View
 
 @dataclass(frozen=True, kw_only=True)
 class FitSettings(ConstraintSettings):
-    model: str = setting("mixture", "The response model.", choices=NAMES)
+    model: str = setting("mixture", "The response model.", choices=ALL_NAMES)
     by: tuple[str, ...] = setting(
         (), "Fit each level of this condition COLUMN separately.", columns="conditions"
     )

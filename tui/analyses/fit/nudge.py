@@ -13,7 +13,7 @@ from wmtui.engine.fitting.distributions import Cell, fitted_cells
 from wmtui.engine.fitting.nudging import Nudged
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.models.model import Model
-from wmtui.engine.models.registry import NAMES, get_model
+from wmtui.engine.models.registry import NAMES, ALL_NAMES, get_model
 from wmtui.tui.analyses.fit.nudge_figures import (
     likelihood_chart,
     likelihood_line,
@@ -187,7 +187,7 @@ class Nudge(ViewWidget):
         if self._scene is None:
             return
         settings: Any = self._scene.settings
-        after, trials = NAMES.index(settings.model) + 1, self._scene.dataset.circular
+        after, trials = ALL_NAMES.index(settings.model) + 1, self._scene.dataset.circular
         following = map(get_model, (*NAMES[after:], *NAMES))
         model = next(model for model in following if not model.needs.unmet_by(trials))
         changed = replace(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
+from wmtui.engine.models.factorial.members import MEMBERS
 from wmtui.engine.models.parameters import DEGREES
 from wmtui.engine.models.registry import ModelChoice, get_model, takes_similarity
 from wmtui.engine.models.similarity import Similarity
@@ -53,8 +54,11 @@ def choice_of(name: str, settings: ModelSettings, dataset: Dataset | None) -> Mo
 
 def usable_choice(name: str, settings: ModelSettings, dataset: Dataset | None) -> ModelChoice:
     """Also refuses a model that the data cannot support."""
+    model = get_model(name)
     if dataset:
-        _require(get_model(name).needs, dataset, f"The {name} model")
+        _require(model.needs, dataset, f"The {name} model")
+    if settings.swaps and name in MEMBERS and model.with_swaps_is:
+        raise InputError(f"{name} with swaps is {model.with_swaps_is}. Name that, without --swaps.")
     return choice_of(name, settings, dataset)
 
 

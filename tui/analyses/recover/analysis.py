@@ -18,7 +18,7 @@ from wmtui.engine.inference.recovery import (
     usual_models,
     usual_models_for,
 )
-from wmtui.engine.models.registry import NAMES
+from wmtui.engine.models.registry import ALL_NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.simulation.subjects import MOST_TRIALS, SET_SIZES, TRIALS, stated_design
 from wmtui.engine.work import Runner, Work
@@ -39,7 +39,7 @@ class RecoverSettings(ModelSettings):
     models: tuple[str, ...] = setting(
         (),
         "A model to simulate and fit. By default a few that suit the design.",
-        choices=NAMES,
+        choices=ALL_NAMES,
         option="--model",
     )
     repetitions: int = setting(100, "Subjects to simulate from each model.", low=3, high=100_000)
@@ -88,7 +88,7 @@ def run(dataset: Dataset, settings: RecoverSettings, runner: Runner) -> Work[Rec
 
 
 def _plan(names: Sequence[str], settings: RecoverSettings, dataset: Dataset | None) -> RecoveryPlan:
-    choices = tuple(usable_choice(name, settings, dataset) for name in NAMES if name in names)
+    choices = tuple(usable_choice(name, settings, dataset) for name in ALL_NAMES if name in names)
     known = dict.fromkeys(name for choice in choices for name in choice.model.quantities)
     ranges = {
         name: sorted(ends) for name, ends in parse(settings.ranges, known, "--range", 2).items()

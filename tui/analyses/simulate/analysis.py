@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.options import MAX_SET_SIZE
-from wmtui.engine.models.registry import NAMES
+from wmtui.engine.models.registry import ALL_NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.simulation.experiments import (
     Experiment,
@@ -14,7 +14,7 @@ from wmtui.engine.simulation.experiments import (
 )
 from wmtui.engine.simulation.subjects import MOST_TRIALS, SET_SIZES, TRIALS
 from wmtui.engine.work import Runner, Work
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
+from wmtui.tui.analyses.modelling.choices import ModelSettings, usable_choice
 from wmtui.tui.analyses.modelling.planning import (
     refuse_unused,
     stated_population,
@@ -31,7 +31,7 @@ _OF_A_STATED_DESIGN = ("spreads", "effects", "independent", "stimulus_period")
 
 @dataclass(frozen=True, kw_only=True)
 class SimulateSettings(ModelSettings):
-    model: str = setting("mixture", "The true model.", choices=NAMES)
+    model: str = setting("mixture", "The true model.", choices=ALL_NAMES)
     parameters: tuple[str, ...] = setting(
         (),
         "A true value, as in sd=15, or one a set size, as in p_target=0.9,0.6.",
@@ -65,7 +65,7 @@ def run_without_data(settings: SimulateSettings, runner: Runner) -> Work[Simulat
     refuse_unused(settings, ["by"], "needs the design of DATA. Drop it, or the stated design.")
     if not settings.effects:
         refuse_unused(settings, ["independent"], "needs a second condition. Add --effect.")
-    choice = choice_of(settings.model, settings, None)
+    choice = usable_choice(settings.model, settings, None)
     sizes, period = settings.set_sizes or SET_SIZES, settings.stimulus_period
     experiment = Experiment(
         stated_population(choice, sizes, period, settings.parameters, settings.spreads),

@@ -1,0 +1,1 @@
+"""The factorial family of van den Berg, Awh and Ma (2014)."""
