@@ -1,20 +1,30 @@
-"""The capacity analysis: estimates first, then their calibration."""
+"""The capacity analysis: the paper's estimates, the verdict, and then F and r calibrated."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from wmtui.engine.capacity.agreement import METHODS, Agreement, Scope, agreement
-from wmtui.engine.capacity.calibration import Calibrated, Calibration, Verdict, calibrate
+from wmtui.engine.capacity.calibration import Calibrated, Calibration, calibrate
 from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
+from wmtui.engine.capacity.likelihood.subject import SubjectTrials
+from wmtui.engine.capacity.likelihood.verdict import (
+    GTest,
+    TwoCapacities,
+    Verdict,
+    calibrate_g,
+    fit_capacities,
+)
+from wmtui.engine.capacity.replicates import subject_seeds
 from wmtui.engine.settings import AnalysisSettings, setting
 from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 
-_FITTING_SHARE = 0.01
+_ESTIMATED, _FITTED, _JUDGED = 0.01, 0.05, 0.65
+"""The shares of the work that are done by the end of each stage."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +43,10 @@ class CapacityResult:
     methods: dict[str, Agreement]
     """The standard estimates' tests, then the bilinear alternatives'."""
     planned_simulations: int
+    two_capacities: TwoCapacities | None = None
+    """Of the subjects who have both estimates."""
     calibration: Calibration | None = None
+    """Of the paper's tests."""
 
     @property
     def standard(self) -> Agreement:
@@ -41,19 +54,18 @@ class CapacityResult:
 
     @property
     def simulations(self) -> int:
+        """Of the paper's tests, so far."""
         return self.calibration.simulations if self.calibration else 0
-
-    @property
-    def calibrating(self) -> bool:
-        return self.simulations < self.planned_simulations
 
     def calibrated(self, scope: Scope) -> Calibrated | None:
         return self.calibration.scopes.get(scope) if self.calibration else None
 
+    def test(self, scope: Scope) -> GTest | None:
+        return self.two_capacities.test(scope) if self.two_capacities else None
+
     def verdict(self, scope: Scope) -> Verdict | None:
-        """None without a finished calibration."""
-        test = self.calibrated(scope)
-        return test.verdict if test and not self.calibrating else None
+        """None until G is calibrated."""
+        return test.verdict if (test := self.test(scope)) else None
 
 
 def analyse_capacity(
@@ -61,23 +73,34 @@ def analyse_capacity(
 ) -> Work[CapacityResult]:
     yield Progress(0.0, "Fitting")
     sample = Sample.of(trials)
-    estimates = yield from nested(estimate_capacities(sample), 0, _FITTING_SHARE)
+    estimates = yield from nested(estimate_capacities(sample), 0, _ESTIMATED)
     methods = {}
     for name, method in METHODS.items():
         methods[name] = agreement(estimates, method)
-        yield Progress(_FITTING_SHARE, "Testing")
+        yield Progress(_ESTIMATED, "Testing")
+    planned = settings.calibration if estimates.complete.any() else 0
+    result = CapacityResult(estimates, methods, planned)
+    yield Progress(_ESTIMATED, "Fitting", partial(replace, result))
+    if estimates.complete.any():
+        tested = sample.select(estimates.complete)
+        subjects = SubjectTrials.each_of(trials, tested.design.subjects)
+        fitting = fit_capacities(tested.design, subjects, runner)
+        found = yield from nested(fitting, _ESTIMATED, _FITTED if planned else 1)
+        result = replace(result, two_capacities=found)
+    if planned:
+        yield Progress(_FITTED, "Calibrating G", partial(replace, result))
+        seeds = subject_seeds(tested.fingerprints, settings.seed, "two capacities").tolist()
+        calibrating = calibrate_g(found, subjects, seeds, planned, runner)
+        result = replace(result, two_capacities=(yield from nested(calibrating, _FITTED, _JUDGED)))
     tests = methods["standard"].tests
     observed = {scope: test for scope, test in tests.items() if not np.isnan(test.f)}
-    planned = settings.calibration if observed else 0
-
-    def result(calibration: Callable[[], Calibration] | None = None) -> CapacityResult:
-        return CapacityResult(estimates, methods, planned, calibration() if calibration else None)
-
-    if not planned:
-        yield Progress(1.0, "Fitting", result)
+    if not (planned and observed):
+        yield Progress(1.0, "Testing", partial(replace, result))
         return
-    yield Progress(_FITTING_SHARE, "Fitting slots", result)
-    tested = sample.select(estimates.complete)
+
+    def so_far(calibration: Callable[[], Calibration] | None) -> CapacityResult:
+        return replace(result, calibration=calibration() if calibration else None)
+
     for step in calibrate(tested, observed, planned, settings.seed, runner):
-        fraction = 1 - (1 - _FITTING_SHARE) * (1 - step.fraction)
-        yield Progress(fraction, step.stage, partial(result, step.result))
+        fraction = 1 - (1 - _JUDGED) * (1 - step.fraction)
+        yield Progress(fraction, step.stage, partial(so_far, step.result))

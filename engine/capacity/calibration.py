@@ -1,7 +1,6 @@
 """What F and r would be in these very studies, if the slots-plateau model were true."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
@@ -17,19 +16,7 @@ from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.statistics import monte_carlo_p
 from wmtui.engine.work import Progress, Runner, Work
 
-CRITERION = 0.025
-"""For each of the two tests, so that the verdict errs in about 5% of studies."""
-FEWEST_SIMULATIONS = 39
-"""With fewer, no p-value can reach the criterion."""
-
 _FITTING_SHARE = 0.05
-
-
-class Verdict(StrEnum):
-    """There is no "slots fit": failing to reject a model is no evidence for it."""
-
-    INCONSISTENT = "inconsistent with slots"
-    INCONCLUSIVE = "inconclusive"
 
 
 class Calibrated(NamedTuple):
@@ -41,11 +28,6 @@ class Calibrated(NamedTuple):
     """The share with F at least as large as the observed."""
     r_p: float
     """The share with r at least as small."""
-
-    @property
-    def verdict(self) -> Verdict:
-        rejected = self.p <= CRITERION or self.r_p <= CRITERION
-        return Verdict.INCONSISTENT if rejected else Verdict.INCONCLUSIVE
 
 
 @dataclass(frozen=True, eq=False)

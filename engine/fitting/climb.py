@@ -71,6 +71,13 @@ def climb_alone(objective: Objective, box: Floats, point: Floats) -> float:
 
 
 @kernel(**INNER)
+def copy_into(source: Floats, target: Floats) -> None:
+    """A slice assignment would take seconds longer to compile."""
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@kernel(**INNER)
 def _is_near(box: Floats, x: Floats, known: Floats) -> bool:
     for row in range(len(known)):
         distance = 0.0

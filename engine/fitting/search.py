@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wmtui.engine.fitting.box import HIGH, LOGARITHMIC, LOW, coordinate, value_at
-from wmtui.engine.fitting.climb import LEAST_DAMPING, MOST_DAMPING, climb, solve
+from wmtui.engine.fitting.climb import LEAST_DAMPING, MOST_DAMPING, climb, copy_into, solve
 from wmtui.engine.fitting.objective import Objective, log_likelihood
 from wmtui.engine.fitting.rules import gain_of, standing
 from wmtui.engine.numerics.arrays import Floats
@@ -39,10 +39,10 @@ def search(
         box, in_box = start // levels, 0
         for row in range(found):
             if box_of[row] == box:
-                _copy(maxima[row], known[in_box])
+                copy_into(maxima[row], known[in_box])
                 in_box += 1
         point = maxima[found]
-        _copy(begun[start], point)
+        copy_into(begun[start], point)
         reached = climb(objective, boxes[box], point, known[:in_box], information)
         if reached == -math.inf:
             continue
@@ -56,13 +56,6 @@ def search(
         at_maximum[found], box_of[found], found = reached, box, found + 1
     errors = _standard_errors(boxes[box_of[chosen]], maxima[chosen], best_information)
     return maxima[:found], at_maximum[:found], chosen, errors
-
-
-@kernel(**INNER)
-def _copy(source: Floats, target: Floats) -> None:
-    """A slice assignment would take seconds longer to compile."""
-    for index in range(len(source)):
-        target[index] = source[index]
 
 
 @kernel(**INNER)
@@ -87,7 +80,7 @@ def _best_starts(objective: Objective, starts: Floats) -> tuple[Floats, Floats]:
             here = log_likelihood(objective, point)
             if index == 0 or here > at_best[row]:
                 at_best[row] = here
-                _copy(point, best[row])
+                copy_into(point, best[row])
     return best, at_best
 
 

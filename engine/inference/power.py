@@ -40,31 +40,11 @@ _STAGE = "Simulating experiments"
 
 
 @dataclass(frozen=True, eq=False)
-class Power:
+class PowerCurve:
     plan: PowerPlan
-    population: Population
-    change: Change
-    pilot: Pilot | None
-    baseline: tuple[float, float]
-    """The mean and SD of the true values in the first condition."""
-    realised: float
-    """The mean true effect, which the limits of a parameter can cut short."""
     experiments: int
     significant: Ints
     """(trials, sizes)."""
-    sums: Floats
-    """(4, trials, columns), over all subjects: the count of their scores, the sum, the sum of
-    squares, and the sum of products with the last column."""
-
-    @property
-    def quantity(self) -> Quantity:
-        name = self.change.name
-        return estimator_of(name, self.population.choice).quantities[name]
-
-    @property
-    def effect(self) -> float:
-        """The true correlation, or else the true change."""
-        return self.plan.outside.r if self.plan.outside else self.change.mean
 
     @cached_property
     def curve(self) -> pd.DataFrame:
@@ -88,6 +68,30 @@ class Power:
         stays = np.logical_and.accumulate(reached[:, ::-1], axis=1)[:, ::-1]
         sizes = [int(self.plan.sizes[row.argmax()]) if row.any() else None for row in stays]
         return dict(zip(self.plan.trials, sizes, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Power(PowerCurve):
+    population: Population
+    change: Change
+    pilot: Pilot | None
+    baseline: tuple[float, float]
+    """The mean and SD of the true values in the first condition."""
+    realised: float
+    """The mean true effect, which the limits of a parameter can cut short."""
+    sums: Floats
+    """(4, trials, columns), over all subjects: the count of their scores, the sum, the sum of
+    squares, and the sum of products with the last column."""
+
+    @property
+    def quantity(self) -> Quantity:
+        name = self.change.name
+        return estimator_of(name, self.population.choice).quantities[name]
+
+    @property
+    def effect(self) -> float:
+        """The true correlation, or else the true change."""
+        return self.plan.outside.r if self.plan.outside else self.change.mean
 
     def measured(self) -> pd.DataFrame:
         """What a subject's fits make of the effect, and how many subjects give no estimate."""
@@ -147,13 +151,13 @@ def simulate_power(
     most, columns = max(plan.subjects), 2 if plan.outside else 2**plan.between
     result = Power(
         plan,
-        population,
-        change,
-        pilot,
-        baseline,
-        realised=float(moved.mean()),
         experiments=0,
         significant=np.zeros((len(plan.trials), len(plan.sizes)), np.int64),
+        population=population,
+        change=change,
+        pilot=pilot,
+        baseline=baseline,
+        realised=float(moved.mean()),
         sums=np.zeros((4, len(plan.trials), columns)),
     )
     task = partial(simulated_scores, population, change, plan, baseline)

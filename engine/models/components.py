@@ -49,7 +49,10 @@ def mixture_draw(as_mixture: AsMixture) -> Draw:
     """The simulator of a model that is a mixture at each set size."""
 
     def draw(values: Floats, design: Design, rng: np.random.Generator) -> Floats:
-        kappa, p_memory = as_mixture(values, design.set_sizes)
+        sizes, of_trial = np.unique(design.set_sizes, return_inverse=True)
+        kappa, p_memory = np.array(np.broadcast_arrays(*as_mixture(values, sizes), sizes))[
+            :2, of_trial
+        ]
         return rng.vonmises(0.0, np.where(rng.random(len(design)) < p_memory, kappa, 0.0))
 
     return draw

@@ -1,9 +1,11 @@
 """Summaries of draws shaped (chains, draws): intervals, rank-normalised R-hat and sample sizes."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from wmtui.engine.numerics.arrays import Floats
@@ -27,6 +29,16 @@ def highest_density_interval(draws: Floats, mass: float = 0.95) -> tuple[float, 
     span = int(mass * len(ordered))
     start = np.argmin(ordered[span:] - ordered[: len(ordered) - span])
     return float(ordered[start]), float(ordered[start + span])
+
+
+def summary_of(names: Sequence[str], draws: Floats, found: Sequence[Diagnostics]) -> pd.DataFrame:
+    """Indexed by parameter. `draws` is (parameters, chains, draws)."""
+    rows = [
+        (own.mean(), own.std(ddof=1), *highest_density_interval(own), *diagnostics)
+        for own, diagnostics in zip(draws, found, strict=True)
+    ]
+    columns = ["mean", "sd", "hdi_low", "hdi_high", *Diagnostics._fields]
+    return pd.DataFrame(rows, pd.Index(names, name="parameter"), columns)
 
 
 def diagnose(draws: Floats) -> Diagnostics:

@@ -10,22 +10,25 @@ import pandas as pd
 from wmtui.engine.capacity.estimates import Estimates, estimate_capacities
 from wmtui.engine.capacity.hierarchical.chain import Chain, Stretch, advance, scattered_start
 from wmtui.engine.capacity.hierarchical.model import PARAMETERS, observations, reported
+from wmtui.engine.capacity.likelihood.population import PopulationPosterior, estimate_population
+from wmtui.engine.capacity.likelihood.subject import SubjectTrials
 from wmtui.engine.errors import InputError
 from wmtui.engine.multilevel.diagnostics import (
     CHAINS,
     Diagnostics,
     diagnose,
-    highest_density_interval,
+    summary_of,
 )
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.settings import AnalysisSettings, setting
 from wmtui.engine.trials import SUBJECT, CircularTrials, Subject
-from wmtui.engine.work import Progress, Runner, Work, chunks, nested
+from wmtui.engine.work import Progress, Runner, Work, chunks, finish, nested
 
 WARM_UP = 500
 FEWEST_SUBJECTS = 5
 
+_PAPERS_SHARE = 0.3
 _MOST_KEPT = 8_000
 # One subject's part in a sweep takes about half a microsecond.
 _SUBJECT_SWEEPS_A_STRETCH = 50_000
@@ -51,6 +54,8 @@ class Posterior:
     thinning: int = 1
     diagnostics: Sequence[Diagnostics] = (Diagnostics(),) * len(PARAMETERS)
     """From the last check."""
+    from_trials: PopulationPosterior | None = None
+    """The same question asked of the trials, once the chains have finished."""
 
     def of(self, parameter: str) -> Floats:
         return np.asarray(self.draws[PARAMETERS.index(parameter)])
@@ -62,13 +67,7 @@ class Posterior:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """Indexed by parameter."""
-        rows = [
-            (draws.mean(), draws.std(ddof=1), *highest_density_interval(draws), *diagnostics)
-            for draws, diagnostics in zip(self.draws, self.diagnostics, strict=True)
-        ]
-        columns = ["mean", "sd", "hdi_low", "hdi_high", *Diagnostics._fields]
-        return pd.DataFrame(rows, pd.Index(PARAMETERS, name="parameter"), columns)
+        return summary_of(PARAMETERS, self.draws, self.diagnostics)
 
     @cached_property
     def subjects(self) -> list[Subject]:
@@ -93,6 +92,20 @@ class Posterior:
         """That the mean K_SD exceeds every set size, where the data cannot say how large it is."""
         largest = self.estimates.design.set_sizes[self.estimates.complete].max()
         return float(np.mean(self.of("mu_sd") > largest))
+
+
+def estimate_correlations(
+    trials: CircularTrials, settings: HierarchicalSettings, runner: Runner
+) -> Work[Posterior]:
+    """By the paper's model, and then from the trials."""
+    for step in sample_posterior(trials, settings, runner):
+        yield replace(step, fraction=step.fraction * _PAPERS_SHARE)
+    posterior = finish(iter([step]))
+    subjects = SubjectTrials.each_of(trials, posterior.subjects)
+    found = yield from nested(
+        estimate_population(subjects, settings.seed, runner), _PAPERS_SHARE, 1
+    )
+    yield _progress(1.0, "Finished", replace(posterior, from_trials=found))
 
 
 def sample_posterior(

@@ -3,8 +3,9 @@
 from wmtui.engine.capacity.analysis import CapacityResult, CapacitySettings, analyse_capacity
 from wmtui.engine.trials import Subject
 from wmtui.tui.analyses.capacity import pages
-from wmtui.tui.analyses.capacity.prose import F_TEST_CAVEAT, UNITS
+from wmtui.tui.analyses.capacity.prose import F_TEST_CAVEAT, UNITS, VERDICT_KEY
 from wmtui.tui.analyses.capacity.report import capacity_report
+from wmtui.tui.analyses.capacity.two_capacities import KEY
 from wmtui.tui.running.declaration import Analysis, View
 
 _SUBJECT = f"""\
@@ -22,7 +23,16 @@ Each point is a subject; click one to go there. Under a slots model the points w
 dashed line of equality, apart from noise. The solid line is the regression of K_Pm on K_SD, with \
 a band of one standard error.
 
-{F_TEST_CAVEAT}"""
+{VERDICT_KEY}"""
+
+_SURFACE = f"""\
+How well each pair of capacities explains this subject's trials, with precision, lapses and \
+response noise at their best. The innermost contour spans the 95% intervals, and the others lie 6 \
+and 15 log-likelihood units below the best fit. If the dashed line of equality misses the 95% \
+contour, this subject alone speaks against slots. Beside it are the intervals of the study's \
+subjects; click one to go there.
+
+{KEY}"""
 
 _SUBJECTS = """\
 Both estimates for every subject. Choose a row to go to that subject. SD1 is the fitted SD for a \
@@ -38,9 +48,11 @@ fitted.
 {F_TEST_CAVEAT}"""
 
 _CALIBRATION = f"""\
-The bars show F and r in simulated copies of the study, with the same subjects, set sizes and \
-trial counts, in which the slots model is true. The dashed line is the real study. An F far to the \
-right, or an r far to the left, is something that slots would seldom produce.
+The bars show G, F and r in simulated copies of the study, with the same subjects, set sizes and \
+trial counts, in which the slots model is true. The dashed line is the real study. A G or F far to \
+the right, or an r far to the left, is something that slots would seldom produce.
+
+{VERDICT_KEY}
 
 {F_TEST_CAVEAT}"""
 
@@ -67,6 +79,7 @@ ANALYSIS = Analysis[CapacitySettings, CapacityResult](
             pages.studies_page,
             applies=lambda dataset: len(dataset.trials.studies) > 1,
         ),
+        View("Capacity", "Surface", _SURFACE, pages.surface_page, per_subject=True),
         View("Capacity", "Subjects", _SUBJECTS, pages.subjects_page),
         View("Capacity", "Tests", _TESTS, pages.tests_page),
         View("Capacity", "Calibration", _CALIBRATION, pages.calibration_page),

@@ -14,6 +14,7 @@ from wmtui.tui.analyses.capacity.comparison import paper_section
 from wmtui.tui.analyses.capacity.scatter import scatter, scope_name
 from wmtui.tui.analyses.capacity.simulated import R_AXIS, log_axis, simulated_chart
 from wmtui.tui.analyses.capacity.subject import subject_section
+from wmtui.tui.analyses.capacity.two_capacities import g_chart, surface_section
 from wmtui.tui.document.report import Section
 from wmtui.tui.document.wording import number
 from wmtui.tui.plots.figures import Chart
@@ -44,6 +45,10 @@ def study_page(outcome: CapacityOutcome, subject: Subject) -> Section:
     )
 
 
+def surface_page(outcome: CapacityOutcome, subject: Subject) -> Section:
+    return surface_section(outcome.result, subject)
+
+
 def studies_page(outcome: CapacityOutcome, subject: Subject) -> Section:
     result = outcome.result
     current = subject if subject in result.estimates.design.rows else None
@@ -70,7 +75,12 @@ def tests_page(outcome: CapacityOutcome, subject: Subject) -> Section:
         "Tests",
         _verdicts(result, [result.standard.overall_scope]),
         tables=[*tables.equality_tables(result), *other.tables, *(paper.tables if paper else ())],
-        details=[prose.F_TEST_CAVEAT, *other.details, *(paper.details if paper else ())],
+        details=[
+            prose.VERDICT_KEY,
+            prose.F_TEST_CAVEAT,
+            *other.details,
+            *(paper.details if paper else ()),
+        ],
     )
 
 
@@ -80,8 +90,11 @@ def calibration_page(outcome: CapacityOutcome, subject: Subject) -> Section:
     return Section(
         "Calibration",
         _verdicts(result, shown),
-        [chart for scope in shown for chart in calibration_charts(result, scope)],
-        details=[prose.F_TEST_CAVEAT],
+        [
+            *(chart for scope in shown for chart in g_chart(result, scope)),
+            *(chart for scope in shown for chart in calibration_charts(result, scope)),
+        ],
+        details=[prose.VERDICT_KEY, prose.F_TEST_CAVEAT],
     )
 
 

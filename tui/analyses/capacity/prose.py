@@ -6,9 +6,15 @@ import numpy as np
 
 from wmtui.engine.capacity.agreement import Agreement, Scope
 from wmtui.engine.capacity.analysis import CapacityResult
-from wmtui.engine.capacity.calibration import CRITERION, FEWEST_SIMULATIONS, Verdict
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS, Equality
 from wmtui.engine.capacity.estimates import PAPER_SET_SIZES, Caution, Estimates
+from wmtui.engine.capacity.likelihood.subject import USUAL_SWAP_RATE
+from wmtui.engine.capacity.likelihood.verdict import (
+    CRITERION,
+    FEWEST_SIMULATIONS,
+    TwoCapacities,
+    Verdict,
+)
 from wmtui.engine.capacity.plateau import FEWEST_SET_SIZES
 from wmtui.engine.fitting.flags import word
 from wmtui.tui.analyses.capacity.subject import FLAG_MEANINGS
@@ -18,10 +24,18 @@ SIGNIFICANT = 0.05
 
 F_TEST_CAVEAT = (
     "The p of the paper's F test is not an error rate. Noise in K_SD flattens the regression, so "
-    "that the test often rejects a true slots model. The calibrated p-values are the shares of "
-    "studies, simulated from each subject's best-fitting slots model, with an F at least as large "
-    f"or an r at least as small. If either is {CRITERION} or less, the data are inconsistent with "
-    "slots. Otherwise the result is inconclusive, which is no evidence for slots."
+    "that the test often rejects a true slots model. Its calibrated p-values are the shares of "
+    "simulated slots studies with an F at least as large or an r at least as small, and they have "
+    "little power."
+)
+VERDICT_KEY = (
+    "The verdict rests on G, twice the log-likelihood that the trials gain if guesses and the "
+    "plateau "
+    f"in SD each have a capacity of their own. If its calibrated p is {CRITERION} or less, the "
+    "data "
+    "are inconsistent with slots of fixed precision. Otherwise the result is inconclusive, which "
+    "is "
+    "no evidence for slots."
 )
 UNITS = "SDs are in degrees on the full circle, on which orientations are doubled."
 
@@ -41,19 +55,17 @@ def f_statistics(test: Equality) -> str:
 
 
 def verdict_sentence(result: CapacityResult, scope: Scope) -> str:
-    name = "Pooled" if scope is None else scope
-    test, calibrated = result.standard.tests[scope], result.calibrated(scope)
-    if reason := why_untested(test):
-        if not result.estimates.complete.any():
-            reason = f"K_SD needs {FEWEST_SET_SIZES} usable set sizes, and no subject has that many"
+    name, test = "Pooled" if scope is None else scope, result.test(scope)
+    if not result.standard.tests[scope].n:
+        reason = f"it needs {FEWEST_SET_SIZES} usable set sizes, and no subject has that many"
         return f"{name}: no test of equality ({reason})."
+    if test is None:
+        return f"{name}: fitting one capacity and two."
     if not result.planned_simulations:
-        return f"{name}: no verdict without calibration. The paper's test: {f_statistics(test)}."
-    if result.calibrating or not calibrated:
-        progress = f"{result.simulations:,} of {result.planned_simulations:,} simulations"
-        return f"{name}: calibrating, {progress}."
-    p_values = f"{p_value(calibrated.p)} for F, {number(calibrated.r_p, 'p')} for r"
-    return f"{name}: {calibrated.verdict} (calibrated {p_values})."
+        return f"{name}: no verdict without calibration (G = {test.g:.1f})."
+    if test.verdict is None:
+        return f"{name}: G = {test.g:.1f}, calibrating."
+    return f"{name}: {test.verdict} (G = {test.g:.1f}, calibrated {p_value(test.p)})."
 
 
 def summary(result: CapacityResult) -> Iterator[str]:
@@ -62,15 +74,17 @@ def summary(result: CapacityResult) -> Iterator[str]:
     yield " ".join([verdict_sentence(result, scope), *_meaning(result.verdict(scope))])
     if not np.isnan(test.f):
         yield agreement_sentences(result)
-    if scope is None and standard.tested_studies:
-        yield " ".join([*_study_verdicts(result), studies_sentence(standard)])
+    if by_study := " ".join(_by_study(result)):
+        yield by_study
 
 
 def _meaning(verdict: Verdict | None) -> Iterator[str]:
     if verdict is Verdict.INCONSISTENT:
-        yield "The two estimates of capacity agree less well than a slots model would make them."
+        yield "Guesses and the plateau in SD need different capacities, where slots have one."
     elif verdict is Verdict.INCONCLUSIVE:
-        yield "A slots model could give this degree of agreement. Other models could too."
+        yield (
+            "One capacity could explain both guesses and the plateau in SD. Other models could too."
+        )
 
 
 def agreement_sentences(result: CapacityResult) -> str:
@@ -83,14 +97,18 @@ def agreement_sentences(result: CapacityResult) -> str:
     )
 
 
-def _study_verdicts(result: CapacityResult) -> Iterator[str]:
+def _by_study(result: CapacityResult) -> Iterator[str]:
+    if result.standard.overall_scope is not None:
+        return
     clauses = []
     for verdict in Verdict:
         studies = [s for s in result.estimates.design.studies if result.verdict(s) is verdict]
         if studies:
             clauses.append(f"{verdict} in {len(studies):,} ({listing(studies)})")
     if clauses:
-        yield f"Study by study, the result was {' and '.join(clauses)}."
+        yield f"Study by study, G was {' and '.join(clauses)}."
+    if result.standard.tested_studies:
+        yield studies_sentence(result.standard)
 
 
 def significant_studies(agreement: Agreement) -> tuple[list[Equality], list[Equality]]:
@@ -132,19 +150,33 @@ def estimate_notes(estimates: Estimates) -> Iterator[str]:
 
 def calibration_notes(result: CapacityResult) -> Iterator[str]:
     tests = result.standard.tests
-    yield from (verdict_sentence(result, s) for s, test in tests.items() if np.isnan(test.f))
+    for scope, paper_test in tests.items():
+        if not paper_test.n:
+            yield verdict_sentence(result, scope)
+        elif reason := why_untested(paper_test):
+            yield f"{scope or 'Pooled'}: the paper's F test is undefined ({reason})."
     if not result.planned_simulations:
-        if not np.isnan(result.standard.overall.f):
-            yield "There is no verdict, since --calibration is 0. The F test alone cannot give one."
+        if result.two_capacities:
+            yield (
+                "There is no verdict, since --calibration is 0. Neither G nor F alone can give one."
+            )
     elif result.planned_simulations < FEWEST_SIMULATIONS:
         yield (
             f"With under {FEWEST_SIMULATIONS} simulations no verdict can be other than "
             "inconclusive. Raise --calibration."
         )
+    found = result.two_capacities
+    if found and found.simulated and (unknown := int((~found.has_non_targets).sum())):
+        yield (
+            f"{count(unknown, 'subject has', 'subjects have')} no non-targets in the data, so the "
+            f"calibration assumes that {USUAL_SWAP_RATE:.1%} of their responses go to each. If "
+            "they "
+            "swap much more than that, the verdict may be due to swaps."
+        )
     for scope in tests:
         if (test := result.calibrated(scope)) and len(test.f) < result.simulations:
             lost = count(result.simulations - len(test.f), "simulation")
-            yield f"{scope or 'Pooled'}: the test was undefined in {lost}, not counted."
+            yield f"{scope or 'Pooled'}: the F test was undefined in {lost}, not counted."
 
 
 def flag_glossary(estimates: Estimates) -> Iterator[str]:
@@ -170,22 +202,45 @@ def methods_paragraph(result: CapacityResult) -> str:
         sentences.append(
             f"F and the correlation r were calibrated against {result.simulations:,} simulations "
             "of the same subjects, set sizes and trial counts, from the slots model at each "
-            "subject's maximum-likelihood K and SD1. The data were judged inconsistent with that "
-            f"model if either one-sided p was {CRITERION} or less."
+            "subject's maximum-likelihood K and SD1."
         )
+    if found := result.two_capacities:
+        sentences.append(
+            "Each subject's trials were also fitted with Pm = (1 − λ)·min(1, K_guess/N) and SD = "
+            "SD1·sqrt(m + (1 − m)·min(N, K_plateau)), where λ is a lapse rate and m a share of "
+            "response noise, once with equal capacities and once with separate ones. G is twice "
+            "the "
+            "gain in log-likelihood, summed over subjects."
+        )
+        if found.simulated:
+            sentences.append(_calibration_of_g(found, result.planned_simulations))
     return " ".join(sentences)
+
+
+def _calibration_of_g(found: TwoCapacities, simulations: int) -> str:
+    usual, known = f"{USUAL_SWAP_RATE:.1%} a non-target", found.has_non_targets
+    rate = "the subject's fitted rate" if known.any() else f"an assumed {usual}"
+    if known.any() and not known.all():
+        rate += f" ({usual} where those were not recorded)"
+    return (
+        f"It was calibrated against {simulations:,} studies that combined simulated copies of each "
+        f"subject's one-capacity fit, with swaps at {rate}. The data were judged inconsistent with "
+        f"slots if p was {CRITERION} or less."
+    )
 
 
 def results_paragraph(result: CapacityResult) -> str:
-    scope, test = result.standard.overall_scope, result.standard.overall
-    if np.isnan(test.f):
-        return ""
-    sentences = [agreement_sentences(result)]
-    if (calibrated := result.calibrated(scope)) and (verdict := result.verdict(scope)):
+    scope, sentences = result.standard.overall_scope, []
+    if (test := result.test(scope)) and test.verdict:
         sentences.append(
-            f"Calibrated by simulation, the result was {verdict} ({p_value(calibrated.p)} for F, "
-            f"{p_value(calibrated.r_p)} for r)."
+            f"The likelihood-ratio test of one capacity against two was {test.verdict} "
+            f"(G = {test.g:.1f} in {count(test.n, 'subject')}, calibrated {p_value(test.p)})."
         )
-    if scope is None and result.standard.tested_studies:
-        sentences += [*_study_verdicts(result), studies_sentence(result.standard)]
-    return " ".join(sentences)
+    if not np.isnan(result.standard.overall.f):
+        sentences.append(agreement_sentences(result))
+    if calibrated := result.calibrated(scope):
+        sentences.append(
+            f"Calibrated by simulation, that test gave {p_value(calibrated.p)} for F and "
+            f"{p_value(calibrated.r_p)} for r."
+        )
+    return " ".join([*sentences, *_by_study(result)])

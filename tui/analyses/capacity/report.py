@@ -8,6 +8,7 @@ from wmtui.tui.analyses.capacity.comparison import paper_section
 from wmtui.tui.analyses.capacity.fits import fits_section
 from wmtui.tui.analyses.capacity.paper import BAYS_2018, ZHANG_LUCK_2008
 from wmtui.tui.analyses.capacity.scatter import scatter
+from wmtui.tui.analyses.capacity.two_capacities import KEY, g_chart, two_capacities_table
 from wmtui.tui.document.report import Report, Section
 from wmtui.tui.document.wording import column_listing
 
@@ -29,6 +30,16 @@ def capacity_report(outcome: pages.CapacityOutcome) -> Report:
             appendix=True,
         ),
     ]
+    if found := result.two_capacities:
+        table = two_capacities_table(result, found)
+        sections.append(
+            Section(
+                "Each subject's trials, fitted with one capacity and two",
+                tables=[table],
+                details=[KEY],
+                appendix=True,
+            )
+        )
     if len(estimates.design) < FEWEST_SUBJECTS:
         fits = [pages.subject_page(outcome, subject) for subject in estimates.design.subjects]
         sections += [replace(section, tables=()) for section in fits]
@@ -54,13 +65,15 @@ def _tests_section(outcome: pages.CapacityOutcome) -> Section:
     shown = tables.equality_tables(result)
     if test.n < FEWEST_SUBJECTS:
         unshown = [replace(table, columns={}) for table in shown]
-        return Section(TITLE, list(prose.summary(result)), tables=[for_csv, *unshown])
+        return Section(
+            TITLE, list(prose.summary(result)), g_chart(result, scope), [for_csv, *unshown]
+        )
     figure = scatter(result.estimates.design, result.standard, scope)
     return Section(
         TITLE,
         list(prose.summary(result)),
-        [figure, *pages.calibration_charts(result, scope)],
+        [figure, *g_chart(result, scope), *pages.calibration_charts(result, scope)],
         [for_csv, *shown],
-        [prose.F_TEST_CAVEAT],
+        [prose.VERDICT_KEY, prose.F_TEST_CAVEAT],
         panels=pages.study_panels(result)[:-1] if scope is None else [],
     )

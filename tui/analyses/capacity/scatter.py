@@ -11,6 +11,7 @@ from wmtui.tui.plots.figures import Axis, Band, Chart, Layer, Line, Points
 
 POOLED = "pooled"
 _CROWD = 300
+_MOST_NEIGHBOURS = 30
 
 
 def scope_name(scope: Scope) -> str:
@@ -19,6 +20,17 @@ def scope_name(scope: Scope) -> str:
 
 def capacity_axis(design: CellCounts, label: str) -> Axis:
     return Axis(label, (0, 1.04 * design.set_sizes.max()))
+
+
+def neighbours(design: CellCounts, subject: Subject) -> tuple[slice, Axis]:
+    """The rows of the subject's study, or in a large one those around theirs, and their axis."""
+    study, row = design.studies[subject.study], design.rows[subject]
+    start = row - (row - study.start) % _MOST_NEIGHBOURS
+    rows = range(start, min(start + _MOST_NEIGHBOURS, study.stop))
+    names = [design.subjects[each].subject for each in rows]
+    return slice(rows.start, rows.stop), Axis(
+        "subject", (start - 0.5, rows.stop - 0.5), rows, names
+    )
 
 
 def scatter(

@@ -35,11 +35,12 @@ _STATISTICS = {
     "p": Column("p(F)", "p"),
     "delta_bic": Column("ΔBIC", ".1f"),
 }
-_CALIBRATED = {
-    "p_calibrated": Column("cal. p(F)", "p"),
-    "r_p_calibrated": Column("cal. p(r)", "p"),
+_VERDICT = {
+    "g": Column("G", ".1f"),
+    "g_p_calibrated": Column("p(G)", "p"),
     "verdict": Column("verdict"),
 }
+_CALIBRATED = {"p_calibrated": Column("cal. p(F)", "p"), "r_p_calibrated": Column("cal. p(r)", "p")}
 
 
 def subject_columns(estimates: Estimates) -> dict[str, Column]:
@@ -63,7 +64,7 @@ def tests_table(result: CapacityResult) -> Table:
     """The paper's tests. The frame holds the calibrated ones too."""
     rows = []
     for scope, test in result.standard.tests.items():
-        calibrated, verdict = result.calibrated(scope), result.verdict(scope)
+        calibrated, verdict, g = result.calibrated(scope), result.verdict(scope), result.test(scope)
         rows.append(
             {
                 "study": scope_name(scope),
@@ -74,6 +75,8 @@ def tests_table(result: CapacityResult) -> Table:
                 "slope": test.slope,
                 "intercept": test.intercept,
                 "note": why_untested(test),
+                "g": g.g if g else np.nan,
+                "g_p_calibrated": g.p if g else np.nan,
             }
         )
     title = "The paper's tests of correlation and of equality"
@@ -85,8 +88,9 @@ def overview_table(result: CapacityResult) -> Table:
     tests = tests_table(result)
     if not result.planned_simulations:
         return tests
-    columns = {name: tests.columns[name] for name in ("study", "n", "r", "f", "p")} | _CALIBRATED
-    return Table("tests", "The paper's test, and its calibration", tests.frame, columns)
+    columns = {"study": Column("study"), "n": Column("n"), **_VERDICT}
+    columns |= {name: tests.columns[name] for name in ("r", "f", "p")} | _CALIBRATED
+    return Table("tests", "The verdict, and the paper's test", tests.frame, columns)
 
 
 def equality_tables(result: CapacityResult) -> list[Table]:
@@ -95,10 +99,10 @@ def equality_tables(result: CapacityResult) -> list[Table]:
 
 
 def _verdicts_table(tests: Table) -> Table:
-    columns = {"study": Column("study"), **_CALIBRATED}
+    columns = {"study": Column("study"), **_VERDICT, **_CALIBRATED}
     return Table(
         "verdicts",
-        "The verdict: p-values calibrated by simulation",
+        "The verdict, and the paper's tests, calibrated by simulation",
         tests.frame[list(columns)],
         columns,
     )
@@ -149,7 +153,7 @@ def machine_tables(result: CapacityResult) -> list[Table]:
         k, sd1, log_likelihood = result.calibration.null
         null = subjects[estimates.complete].reset_index(drop=True)
         null = null.assign(capacity=k, sd1_full_circle=sd1, log_likelihood=log_likelihood)
-        tables.append(Table("slots_fits", "The slots model that was simulated", null))
+        tables.append(Table("slots_fits", "The slots model behind F and r", null))
     return tables
 
 

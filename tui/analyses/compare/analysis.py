@@ -7,7 +7,7 @@ from wmtui.engine.fitting import distances
 from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.inference.comparison import Comparison, compare_models
 from wmtui.engine.models.factorial.members import MEMBERS, Member
-from wmtui.engine.models.registry import NAMES, ALL_NAMES
+from wmtui.engine.models.registry import ALL_NAMES, NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.compare.diagnostics import non_target_section

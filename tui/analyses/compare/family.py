@@ -74,7 +74,12 @@ def _chart(rows: pd.DataFrame, criterion: str, grid: pd.DataFrame) -> Chart:
     return Chart(
         "With swaps" if rows["swaps"].any() else "Without swaps",
         Axis("items stored", (-0.4, 3.4), x.tolist(), list(_NUMBER_NAMES.values())),
-        Axis(f"Δ{criterion}", (0, np.log1p(1.1 * worst)), np.log1p(ticks).tolist(), list(map(str, ticks))),
+        Axis(
+            f"Δ{criterion}",
+            (0, np.log1p(1.1 * worst)),
+            np.log1p(ticks).tolist(),
+            list(map(str, ticks)),
+        ),
         layers,
     )
 
@@ -112,5 +117,6 @@ def family_methods(comparison: Comparison) -> str:
         f"{listing(PRECISIONS.values())} with {listing(NUMBERS.values())}"
         f"{', each with and without non-target responses (swaps)' if swaps else ''}, and all have "
         "von Mises response noise. A level of a factor had the mean evidence of its members, and "
-        "PXP is the protected exceedance probability of the members with a feature against the rest."
+        "PXP is the protected exceedance probability of the members with a feature against the "
+        "rest."
     )

@@ -13,7 +13,7 @@ from wmtui.engine.fitting.distributions import Cell, fitted_cells
 from wmtui.engine.fitting.nudging import Nudged
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.models.model import Model
-from wmtui.engine.models.registry import NAMES, ALL_NAMES, get_model
+from wmtui.engine.models.registry import ALL_NAMES, NAMES, get_model
 from wmtui.tui.analyses.fit.nudge_figures import (
     likelihood_chart,
     likelihood_line,

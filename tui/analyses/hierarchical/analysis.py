@@ -3,7 +3,7 @@
 from wmtui.engine.capacity.hierarchical.posterior import (
     HierarchicalSettings,
     Posterior,
-    sample_posterior,
+    estimate_correlations,
 )
 from wmtui.tui.analyses.hierarchical.report import (
     TITLE,
@@ -20,7 +20,10 @@ with noise. The plots show what the data say of them in the population: how they
 means, and how much they vary between subjects.
 
 Under a slots model they are one capacity, so the correlation would be near 1 and the means alike. \
-The HDI is the shortest interval that holds 95% of the posterior."""
+The HDI is the shortest interval that holds 95% of the posterior.
+
+The paper's model sees only each subject's summaries. The line is the correlation estimated from \
+the trials themselves, with lapses and response noise, which recovers a true correlation better."""
 
 _TRACES = """\
 Four chains start far apart and explore the same posterior. Their lines should overlap, with no \
@@ -43,7 +46,7 @@ ANALYSIS = Analysis[HierarchicalSettings, Posterior](
     title=TITLE,
     kind="circular",
     settings=HierarchicalSettings,
-    run=lambda dataset, settings, runner: sample_posterior(dataset.circular, settings, runner),
+    run=lambda dataset, settings, runner: estimate_correlations(dataset.circular, settings, runner),
     report=hierarchical_report,
     views=(
         View("Checks", "Posterior", _POSTERIOR, posterior_page),

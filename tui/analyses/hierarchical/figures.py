@@ -63,6 +63,9 @@ def _rho_chart(posterior: Posterior, with_paper: bool) -> Chart:
         Line([rho["hdi_low"], rho["hdi_high"]], [top, top], label="95% HDI", ink="plain"),
         Points([rho["mean"]], [top], label="mean", ink="plain"),
     ]
+    if (found := posterior.from_trials) and found.passes:
+        edges, heights = _density(found.draws[-1], (-1, 1))
+        layers.append(Line((edges[1:] + edges[:-1]) / 2, heights, label="from the trials", ink=2))
     if with_paper:
         layers.insert(1, Rule(x=PAPER_RHO, label="paper", ink=1))
     return Chart("Correlation of K_SD and K_Pm", _RHO_AXIS, _DENSITY_AXIS, layers)

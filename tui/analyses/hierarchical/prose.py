@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from wmtui.engine.capacity.hierarchical.posterior import WARM_UP, Posterior
+from wmtui.engine.capacity.likelihood.population import PRIOR_MEAN, PRIOR_SD, PopulationPosterior
 from wmtui.engine.multilevel.diagnostics import CHAINS, R_HAT_LIMIT
 from wmtui.tui.document.wording import count, interval, listing, number
 
@@ -10,13 +11,15 @@ _NOTABLE_P_BEYOND = 0.01
 _FEW_SUBJECTS = 20
 
 
-def estimate(posterior: Posterior, parameter: str) -> str:
+def estimate(posterior: Posterior | PopulationPosterior, parameter: str) -> str:
     """As in `0.54 [0.19, 0.88]`."""
     row = posterior.summary.loc[parameter].to_dict()
     return f"{number(row['mean'])} {interval(row['hdi_low'], row['hdi_high'])}"
 
 
 def so_far(posterior: Posterior) -> str:
+    if not posterior.failing:
+        return f"{correlation(posterior)} Estimating it from the trials…"
     return f"Sampling: {posterior.length:,} draws a chain so far. The diagnostics have yet to pass."
 
 
@@ -30,6 +33,17 @@ def correlation(posterior: Posterior) -> str:
         f"capacities correlated at {number(rho['mean'])}. The 95% highest-density interval (HDI), "
         f"{interval(rho['hdi_low'], rho['hdi_high'])}, {zero} zero."
     )
+
+
+def from_trials(posterior: Posterior) -> Iterator[str]:
+    if (found := posterior.from_trials) is None:
+        return
+    if found.passes:
+        yield f"Estimated from the trials, the correlation was {estimate(found, 'rho')}."
+    else:
+        yield (
+            "The chains of the estimate from the trials failed their diagnostics, so there is none."
+        )
 
 
 def population(posterior: Posterior) -> Iterator[str]:
@@ -86,5 +100,10 @@ def methods(posterior: Posterior) -> str:
         f"more{kept}. Convergence required a rank-normalised R-hat under {R_HAT_LIMIT} and bulk "
         f"and tail effective sample sizes of {posterior.needed_ess:,} for every population "
         "parameter (Vehtari et al., 2021). Estimates are posterior means with 95% highest-density "
-        "intervals."
+        "intervals. The correlation was also estimated from the trials, under the slots model with "
+        "lapses, response noise and separate capacities for guesses and for the plateau in SD. "
+        "These were bivariate normal across subjects, with a uniform prior on the correlation, "
+        f"normal({PRIOR_MEAN:g}, {PRIOR_SD:g}) on the means and half-normal({PRIOR_SD:g}) on the "
+        "SDs, "
+        "and each subject entered by their profile likelihood."
     )

@@ -1,5 +1,9 @@
 """The report and pages of the hierarchical model."""
 
+from collections.abc import Iterable
+
+import pandas as pd
+
 from wmtui.engine.capacity.hierarchical.model import PARAMETERS
 from wmtui.engine.capacity.hierarchical.posterior import HierarchicalSettings, Posterior
 from wmtui.engine.trials import Subject
@@ -19,7 +23,7 @@ from wmtui.tui.analyses.hierarchical.figures import (
 from wmtui.tui.document.citations import VEHTARI_2021
 from wmtui.tui.document.report import Column, Report, Sampled, Section, Table
 from wmtui.tui.document.traces import trace_chart
-from wmtui.tui.document.wording import interval
+from wmtui.tui.document.wording import UNDEFINED, interval
 from wmtui.tui.running.declaration import Outcome
 
 HierarchicalOutcome = Outcome[HierarchicalSettings, Posterior]
@@ -35,6 +39,10 @@ _MEANINGS = {
     "mu_pm": "mean K_Pm",
     "sigma_sd": "SD of K_SD",
     "sigma_pm": "SD of K_Pm",
+    "mu_guess": "mean K_guess",
+    "mu_plateau": "mean K_plateau",
+    "sigma_guess": "SD of K_guess",
+    "sigma_plateau": "SD of K_plateau",
     "rho": "correlation",
     "sd1_mean": "mean SD1 (°)",
     "sd1_sd": "SD of SD1 (°)",
@@ -45,7 +53,11 @@ _MEANINGS = {
 
 def hierarchical_report(outcome: HierarchicalOutcome) -> Report:
     posterior = outcome.result
-    findings = [prose.correlation(posterior), *prose.population(posterior)]
+    findings = [
+        prose.correlation(posterior),
+        *prose.population(posterior),
+        *prose.from_trials(posterior),
+    ]
     verdict = [] if posterior.failing else [prose.convergence(posterior)]
     shrinkage = Section(
         "Each subject's shrinkage in the hierarchical model",
@@ -67,6 +79,7 @@ def hierarchical_report(outcome: HierarchicalOutcome) -> Report:
 def posterior_page(outcome: HierarchicalOutcome, subject: Subject) -> Section:
     posterior = outcome.result
     summary = prose.correlation(posterior) if outcome.finished else prose.so_far(posterior)
+    summary = " ".join([summary, *prose.from_trials(posterior)])
     if has_paper_studies(outcome.data):
         summary += f" The paper, on eight studies: {_PAPER_ESTIMATE}."
     return _section(outcome, [summary], *prose.cautions(posterior))
@@ -104,18 +117,25 @@ def shrinkage_page(outcome: HierarchicalOutcome, subject: Subject) -> Section:
 
 def _section(outcome: HierarchicalOutcome, summary: list[str], *cautions: str) -> Section:
     posterior, with_paper = outcome.result, has_paper_studies(outcome.data)
-    tables, details = [_posterior_table(posterior)], list(cautions)
+    title, found = "Posterior, in items or full-circle degrees", posterior.from_trials
+    tables = [_posterior_table("posterior", title, posterior.summary, posterior.failing)]
+    if found:
+        title, failing = "Posterior from the trials", () if found.passes else found.summary.index
+        tables.append(_posterior_table("posterior_from_trials", title, found.summary, failing))
+    details = list(cautions)
     if with_paper and outcome.finished:
         here = "no conclusion" if posterior.failing else prose.estimate(posterior, "rho")
-        row = ("Correlation, with its 95% HDI", _PAPER_ESTIMATE, here)
-        tables.append(paper_table("paper_hierarchical", [row]))
+        rows = [("Correlation, with its 95% HDI", _PAPER_ESTIMATE, here)]
+        if found and found.passes:
+            rows.append(("The same, from the trials", UNDEFINED, prose.estimate(found, "rho")))
+        tables.append(paper_table("paper_hierarchical", rows))
         details += [paper_caveat(outcome.data), _DIFFERENCE]
     return Section(TITLE, summary, posterior_charts(posterior, with_paper), tables, details)
 
 
-def _posterior_table(posterior: Posterior) -> Table:
-    frame = posterior.summary.reset_index()
-    frame["converged"] = ~frame["parameter"].isin(posterior.failing)
+def _posterior_table(name: str, title: str, summary: pd.DataFrame, failing: Iterable[str]) -> Table:
+    frame = summary.reset_index()
+    frame["converged"] = ~frame["parameter"].isin(list(failing))
     frame["meaning"] = frame["parameter"].map(_MEANINGS)
     columns = {
         "parameter": Column("parameter"),
@@ -127,7 +147,7 @@ def _posterior_table(posterior: Posterior) -> Table:
         "r_hat": Column("R-hat", ".3f"),
         "meaning": Column("meaning"),
     }
-    return Table("posterior", "Posterior, in items or full-circle degrees", frame, columns)
+    return Table(name, title, frame, columns)
 
 
 def _shrinkage_table(posterior: Posterior) -> Table:

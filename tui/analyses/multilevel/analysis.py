@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.inference.pairing import PAIRINGS
-from wmtui.engine.models.registry import NAMES
+from wmtui.engine.models.registry import CAPACITY_NAMES, NAMES
 from wmtui.engine.multilevel.analysis import MultilevelFit, fit_multilevel
 from wmtui.engine.multilevel.sampling import Effort
 from wmtui.engine.multilevel.specification import Specification, parts_of
@@ -29,7 +29,7 @@ class MultilevelSettings(ConstraintSettings):
         option="--covariate",
         columns="covariates",
     )
-    model: str = setting("mixture", "The model that is fitted.", choices=NAMES)
+    model: str = setting("mixture", "The model that is fitted.", choices=(*NAMES, *CAPACITY_NAMES))
     correlated: bool = setting(False, "Let a parameter's effects correlate across subjects.")
     formulas: tuple[str, ...] = setting(
         (), "One parameter's terms, as in 'kappa ~ cue + (cue || subject)'.", option="--formula"

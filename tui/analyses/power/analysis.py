@@ -1,9 +1,11 @@
 """`power`: the subjects and trials that an effect needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.options import MAX_SET_SIZE
+from wmtui.engine.capacity.likelihood.power import capacity_power
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.flags import LEAST_TRIALS
 from wmtui.engine.inference.effects import StatedEffect
@@ -12,22 +14,24 @@ from wmtui.engine.inference.pairing import PAIRINGS
 from wmtui.engine.inference.pilot import fit_pilot, pilot_design
 from wmtui.engine.inference.plan import Outside, PowerPlan
 from wmtui.engine.inference.power import (
-    Power,
+    PowerCurve,
     power_from_pilot,
     power_from_stated,
     usual_set_sizes,
 )
 from wmtui.engine.models.model import Model
-from wmtui.engine.models.registry import NAMES
+from wmtui.engine.models.registry import CAPACITY_NAMES, NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.simulation.subjects import MOST_TRIALS
 from wmtui.engine.summaries.measures import MEASURES
-from wmtui.engine.work import Progress, Runner, Work
+from wmtui.engine.trials import Subject
+from wmtui.engine.work import Progress, Runner, Work, nested
 from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
 from wmtui.tui.analyses.modelling.planning import refuse_unused, stated_population, with_data_note
 from wmtui.tui.analyses.modelling.stated import parse_single
+from wmtui.tui.analyses.power.capacity import capacity_report, capacity_section
 from wmtui.tui.analyses.power.report import power_report, power_section
-from wmtui.tui.document.report import Report
+from wmtui.tui.document.report import Report, Section
 from wmtui.tui.running.declaration import Analysis, Outcome, View
 
 _MOST_TRIAL_COUNTS = 8
@@ -35,6 +39,11 @@ _MOST_TRIAL_COUNTS = 8
 
 @dataclass(frozen=True, kw_only=True)
 class PowerSettings(ModelSettings):
+    test: str = setting(
+        "effect",
+        "What to plan for. capacity is the test of slots, against --model (variable-precision).",
+        choices=("effect", "capacity"),
+    )
     effect: str | None = setting(
         None, "The change to detect, as in sd=2. A name alone takes the pilot's."
     )
@@ -71,7 +80,9 @@ class PowerSettings(ModelSettings):
         "Of the planned study. auto follows the pilot, or pairs. mixed is for an interaction.",
         choices=(*PAIRINGS, "mixed"),
     )
-    model: str = setting("mixture", "The model that is simulated and fitted.", choices=NAMES)
+    model: str = setting(
+        "mixture", "The model that is simulated and fitted.", choices=(*NAMES, *CAPACITY_NAMES)
+    )
     parameters: tuple[str, ...] = setting(
         (), "A true value, as in sd=15. It sets DATA aside.", option="--parameter"
     )
@@ -94,18 +105,22 @@ class PowerSettings(ModelSettings):
     repetitions: int = setting(500, "Experiments to simulate.", low=10, high=100_000)
 
 
-def run_without_data(settings: PowerSettings, runner: Runner) -> Work[Power]:
+def run_without_data(settings: PowerSettings, runner: Runner) -> Work[PowerCurve]:
+    settings = _completed(settings)
     refuse_unused(settings, ["across", "levels"], "needs a pilot. Name DATA, without --parameter.")
     choice = choice_of(settings.model, settings, None)
     sizes = settings.set_sizes or usual_set_sizes(choice.model)
     population = stated_population(
         choice, sizes, settings.stimulus_period, settings.parameters, settings.spreads
     )
+    if settings.test == "capacity":
+        return capacity_power(population, _plan(settings, None), 0, runner)
     effect = _effect(settings, choice.model)
     return power_from_stated(population, effect, _plan(settings, None), runner)
 
 
-def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[Power]:
+def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[PowerCurve]:
+    settings = _completed(settings)
     if settings.parameters:
         yield from run_without_data(settings, runner)
         return
@@ -114,12 +129,41 @@ def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[Power
         settings, ["spreads", "stimulus_period"], "belongs to stated values. Add --parameter."
     )
     choice = usable_choice(settings.model, settings, dataset)
+    if settings.test == "capacity":
+        if settings.model == "two-capacities":
+            raise InputError(
+                "A pilot's two capacities differ by noise too, which would overstate the power. "
+                "State them instead, as in --parameter k_guess=3 --parameter k_plateau=5."
+            )
+        no_effect = StatedEffect(None, 0.0, 0.0)
+        fitting = fit_pilot(dataset.circular, None, choice, no_effect, settings.set_sizes, runner)
+        population = (yield from nested(fitting, 0, 0)).population
+        yield from capacity_power(population, _plan(settings, None), len(population.values), runner)
+        return
     design, trials = pilot_design(
         dataset.circular, settings.across, settings.levels, _factors(settings)
     )
     effect = _effect(settings, choice.model)
     fitting = fit_pilot(trials, design, choice, effect, settings.set_sizes, runner)
     yield from power_from_pilot(fitting, effect, _plan(settings, design), runner)
+
+
+def _completed(settings: PowerSettings) -> PowerSettings:
+    if settings.test != "capacity":
+        return settings
+    of_effects = [
+        "effect",
+        "interaction",
+        "correlation",
+        "effect_spread",
+        "pairing",
+        "across",
+        "levels",
+    ]
+    refuse_unused(settings, of_effects, "has no part in the test of capacity. Drop one of the two.")
+    # The default model is fitted to each set size by itself, and so is no rival to slots.
+    is_default = settings.model == PowerSettings.model
+    return replace(settings, model="variable-precision") if is_default else settings
 
 
 def _factors(settings: PowerSettings) -> int:
@@ -172,10 +216,15 @@ def _plan(settings: PowerSettings, pilot: Factorial | None) -> PowerPlan:
     return PowerPlan(subjects, trials, within, factors - within, outside, *simulation)
 
 
-def report(outcome: Outcome[PowerSettings, Power]) -> Report:
+def report(outcome: Outcome[PowerSettings, Any]) -> Report:
     unused = outcome.dataset if outcome.settings.parameters else None
-    written = power_report(outcome.result, outcome.settings.goal)
-    return with_data_note(written, unused, "The values are")
+    write = capacity_report if outcome.settings.test == "capacity" else power_report
+    return with_data_note(write(outcome.result, outcome.settings.goal), unused, "The values are")
+
+
+def _page(outcome: Outcome[PowerSettings, Any], _: Subject) -> Section:
+    write = capacity_section if outcome.settings.test == "capacity" else power_section
+    return write(outcome.result, outcome.settings.goal)
 
 
 ANALYSIS = Analysis(
@@ -198,8 +247,8 @@ ANALYSIS = Analysis(
             "these data's if they have two conditions, and otherwise an example. Press s to state "
             "the smallest effect that matters to you, as in sd=2, or to plan an interaction or a "
             "correlation. Noise from few trials weakens a correlation, so there the curves lie far "
-            "apart.",
-            page=lambda outcome, _: power_section(outcome.result, outcome.settings.goal),
+            "apart. Set the test to capacity to plan a study that could reject slots.",
+            page=_page,
         )
     ],
 )

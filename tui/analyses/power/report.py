@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from wmtui.engine.inference.power import Power
+from wmtui.engine.inference.power import Power, PowerCurve
 from wmtui.tui.analyses.modelling.phrases import (
     change,
     change_spec,
@@ -30,10 +30,9 @@ _DESIGNS = {
 def power_report(power: Power, goal: float) -> Report:
     choice = power.population.choice
     section = power_section(power, goal)
-    curve = Table("curve", "Power at every sample size", power.curve)
     return Report(
         section.title,
-        [replace(section, tables=[*section.tables, curve], details=())],
+        [replace(section, tables=[*section.tables, curve_table(power)], details=())],
         notes=[*cautions(power), *similarity_note([choice])],
         citations=[choice.model.citation],
         methods=" ".join(methods(power)),
@@ -62,7 +61,11 @@ def power_section(power: Power, goal: float) -> Section:
     )
 
 
-def _at_most_subjects(power: Power) -> pd.DataFrame:
+def curve_table(power: PowerCurve) -> Table:
+    return Table("curve", "Power at every sample size", power.curve)
+
+
+def _at_most_subjects(power: PowerCurve) -> pd.DataFrame:
     return power.curve[power.curve["subjects"] == max(power.plan.subjects)]
 
 
@@ -71,20 +74,31 @@ def _answer(power: Power, goal: float) -> str:
     if power.effect == 0:
         rates = listing(f"{row.power:.1%} with {row.trials} trials" for row in largest.itertuples())
         return f"With no effect, {most} {_subjects(power)} give false positives in {rates}."
-    needed = power.subjects_needed(goal)
+    return answer(power, goal, _subjects(power))
+
+
+def answer(power: PowerCurve, goal: float, subjects: str) -> str:
+    most, largest, needed = (
+        max(power.plan.subjects),
+        _at_most_subjects(power),
+        power.subjects_needed(goal),
+    )
     if not any(needed.values()):
         return (
-            f"No design reaches {goal:.0%} power: the best, with {most} {_subjects(power)}, has "
+            f"No design reaches {goal:.0%} power: the best, with {most} {subjects}, has "
             f"{largest['power'].max():.0%}."
         )
     options = [f"{n or f'over {most}'} with {trials}" for trials, n in needed.items()]
-    options[0] = options[0].replace(" with", f" {_subjects(power)} with") + " trials a cell"
+    options[0] = options[0].replace(" with", f" {subjects} with") + " trials a cell"
     return f"{goal:.0%} power needs {'; '.join(options)}."
 
 
 def _chart(power: Power, goal: float) -> Chart:
-    null = power.effect == 0
-    level = power.plan.alpha if null else goal
+    level = power.plan.alpha if power.effect == 0 else goal
+    return power_chart(power, f"Power for {_sought(power)}", level, _subjects(power))
+
+
+def power_chart(power: PowerCurve, title: str, level: float, subjects: str) -> Chart:
     layers: list[Layer] = [Rule(y=100 * level, ink="muted", label=f"{100 * level:g}%")]
     for ink, (trials, rows) in enumerate(power.curve.groupby("trials")):
         asked = rows[rows["subjects"].isin(power.plan.subjects)]
@@ -92,24 +106,27 @@ def _chart(power: Power, goal: float) -> Chart:
             Line(rows["subjects"], 100 * rows["power"], ink=ink, label=f"{trials} trials")
         )
         layers.append(Points(asked["subjects"], 100 * asked["power"], ink=ink))
-    title = f"Power for {_sought(power)}"
-    x = Axis(_subjects(power), (0, max(power.plan.subjects)))
+    x = Axis(subjects, (0, max(power.plan.subjects)))
     return Chart(title, x, Axis("significant (%)", (0, 100)), layers)
 
 
-def _grid(power: Power) -> Table:
-    frame = power.curve[power.curve["subjects"].isin(power.plan.subjects)]
-    columns = {"subjects": Column(_subjects(power)), "trials": Column("trials a cell")}
+def grid_table(power: PowerCurve, subjects: str, **design: str | float) -> Table:
+    frame = power.curve[power.curve["subjects"].isin(power.plan.subjects)].reset_index(drop=True)
+    columns = {"subjects": Column(subjects), "trials": Column("trials a cell")}
     columns |= {name: Column(name, ".1%") for name in ("power", "low", "high")}
-    frame = frame.assign(
+    title = "Power, with the simulation's 95% interval"
+    return Table("power", title, frame.assign(**design), columns)
+
+
+def _grid(power: Power) -> Table:
+    return grid_table(
+        power,
+        _subjects(power),
         parameter=power.change.name,
         effect=power.effect,
         paired=not power.plan.between,
         within=power.plan.within,
         between=power.plan.between,
-    )
-    return Table(
-        "power", "Power, with the simulation's 95% interval", frame.reset_index(drop=True), columns
     )
 
 

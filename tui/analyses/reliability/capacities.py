@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.capacity.agreement import scopes
 from wmtui.engine.capacity.equality import FEWEST_SUBJECTS
 from wmtui.engine.capacity.montecarlo import R_EDGES
 from wmtui.engine.capacity.reliability import (
@@ -22,12 +21,12 @@ from wmtui.tui.analyses.capacity.paper import (
     paper_table,
 )
 from wmtui.tui.analyses.capacity.prose import estimate_notes
-from wmtui.tui.analyses.capacity.scatter import capacity_axis, scope_name
+from wmtui.tui.analyses.capacity.scatter import capacity_axis, neighbours, scope_name
 from wmtui.tui.analyses.capacity.simulated import R_AXIS, simulated_chart
 from wmtui.tui.analyses.capacity.tables import subject_columns
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import count, interval, number
-from wmtui.tui.plots.figures import Axis, Chart, Layer, Points, Segments
+from wmtui.tui.plots.figures import Chart, Layer, Points, Segments
 from wmtui.tui.running.declaration import Outcome
 
 CapacityOutcome = Outcome[ReliabilitySettings, ReliabilityResult]
@@ -55,7 +54,6 @@ _CAVEAT = (
     "paper's method: both its resamples share the noise of the one real sample, so it gives 0.3 "
     "to 0.5 even if all subjects are alike."
 )
-_MOST_INTERVALS = 30
 
 
 def reliability_report(outcome: CapacityOutcome) -> Report:
@@ -228,11 +226,8 @@ def _histogram(outcome: CapacityOutcome, index: int) -> Chart:
 
 
 def _intervals_chart(result: ReliabilityResult, subject: Subject, index: int) -> Chart:
-    """The subjects of one study, or in a large one those around the current."""
     design = result.estimates.design
-    study, row = scopes(design)[subject.study], design.rows[subject]
-    start = row - (row - study.start) % _MOST_INTERVALS
-    rows = slice(start, min(start + _MOST_INTERVALS, study.stop))
+    (rows, axis), row = neighbours(design, subject), design.rows[subject]
     k = (result.estimates.k_pm, result.estimates.k_sd)[index]
     low, high = result.intervals[index][:, rows]
     x, subjects = np.arange(rows.start, rows.stop), design.subjects[rows]
@@ -241,6 +236,4 @@ def _intervals_chart(result: ReliabilityResult, subject: Subject, index: int) ->
         Points(x, k[rows], subjects=subjects),
         Points([row], [k[row]], label=f"subject {subject.subject}", ink="highlight"),
     ]
-    names = [each.subject for each in subjects]
-    axis = Axis("subject", (rows.start - 0.5, rows.stop - 0.5), x.tolist(), names)
     return Chart(f"{_NAMES[index]}: {subject.study}", axis, capacity_axis(design, "items"), layers)

@@ -1,0 +1,1 @@
+"""The paper's question asked of the trials: do they need two capacities, or one?"""
