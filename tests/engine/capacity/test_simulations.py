@@ -11,7 +11,7 @@ from scipy import stats
 from tests.engine.capacity import studies
 from wmtui.engine.capacity import replicates
 from wmtui.engine.capacity.analysis import CapacitySettings, analyse_capacity
-from wmtui.engine.capacity.calibration import Calibrated, Verdict, calibrated
+from wmtui.engine.capacity.calibration import calibrated
 from wmtui.engine.capacity.cells import Sample
 from wmtui.engine.capacity.equality import equality_test
 from wmtui.engine.capacity.estimates import estimate_capacities
@@ -113,7 +113,7 @@ def test_estimates_come_before_any_work_on_the_calibration():
     work = analyse_capacity(AWKWARD, CapacitySettings(), Runner(Refusing()))
     first = next(step for step in work if step.result).result()
     assert first.standard.overall.n == 9
-    assert first.calibrating and first.verdict(None) is None
+    assert first.planned_simulations and first.verdict(None) is None
 
 
 def test_replicates_are_analysed_exactly_as_real_trials():
@@ -155,23 +155,16 @@ def test_calibrated_p_counts_the_observed_study_and_skips_undefined_simulations(
     assert (test.p, test.r_p) == (3 / 4, 2 / 4)
 
 
-@pytest.mark.parametrize(
-    ("p", "r_p", "rejected"), [(25 / 1000, 1, True), (1, 5 / 200, True), (0.026, 0.026, False)]
-)
-def test_either_p_decides_the_verdict(p, r_p, rejected):
-    assert (Calibrated([], [], p, r_p).verdict is Verdict.INCONSISTENT) == rejected
-
-
-def test_the_verdict_spares_slots_and_rejects_unrelated_estimates():
+def test_calibrated_f_spares_slots_and_rejects_unrelated_estimates():
     true = studies.slots_trials(np.linspace(2, 5, 10))
-    assert capacity(true, calibration=99).verdict("a") is Verdict.INCONCLUSIVE
+    assert capacity(true, calibration=99).calibrated("a").p > 0.05
     rng = np.random.default_rng(0)
     cells = {
         ("a", subject, size): rng.vonmises(0, kappa * (rng.random(200) < k / size))
         for subject, k in enumerate(np.linspace(3, 5, 10))
         for size, kappa in {1: 12, 2: 10, 4: 10, 6: 10}.items()
     }
-    assert capacity(studies.trials_of(cells), calibration=99).verdict("a") is Verdict.INCONSISTENT
+    assert capacity(studies.trials_of(cells), calibration=99).calibrated("a").p < 0.025
 
 
 def test_a_study_is_calibrated_alike_alone_and_among_others():

@@ -15,6 +15,7 @@ from wmtui.engine import models
 from wmtui.engine.models import registry
 models.__path__.append(".")
 registry.NAMES += ("decay",)
+registry.ALL_NAMES += ("decay",)  # as it would follow from that line
 
 import wmtui
 data = wmtui.load("trials.csv", unit="degrees", period=360)

@@ -64,8 +64,7 @@ async def test_a_row_of_the_subject_table_leads_to_that_subject():
 async def test_estimates_show_while_the_calibration_fills_in():
     endless = [CapacitySettings(calibration=100_000)]
     async with explorer("demo-slots", view="Capacity: Calibration", settings=endless) as pilot:
-        await until(pilot, lambda: "calibrating" in screen_text(pilot))
-        await until(pilot, lambda: "calibrating, 0 of" not in screen_text(pilot))
+        await until(pilot, lambda: ", calibrating." in screen_text(pilot))
         assert "observed" in screen_text(pilot)
         await pilot.press("1", "]")
         await until(pilot, lambda: "K_Pm =" in screen_text(pilot))

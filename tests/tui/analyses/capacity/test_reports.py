@@ -133,7 +133,7 @@ def test_a_whole_report_has_each_row_title_and_method_once():
     rows = {name: len(table.frame) for name, table in report.tables.items()}
     assert (rows["capacities"], rows["summary"], rows["designs"]) == (7, 5, 3)
     titles = [section.title for section in report.sections if section.title]
-    assert len(set(titles)) == len(titles) and titles[-1] == "Each subject's capacities"
+    assert len(set(titles)) == len(titles) and titles[-2] == "Each subject's capacities"
     for phrase in ("Monte Carlo simulations", "gamma variate", "The paper's design had", '"Low r"'):
         assert words(report).count(phrase) == 1
 
