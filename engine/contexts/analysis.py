@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wmtui.engine.contexts import clustering, prediction, recall
+from wmtui.engine.contexts import accounts, clustering, prediction, recall
 from wmtui.engine.contexts.filter import check_history
-from wmtui.engine.contexts.runs import Paused, Run, observer_for, perform
+from wmtui.engine.contexts.runs import Paused, Run, observer_for, perform, proceed
 from wmtui.engine.contexts.settings import ContextSettings
 from wmtui.engine.contexts.streams import Stream, streams_of
 from wmtui.engine.numerics.arrays import Floats, Ints
@@ -33,7 +33,7 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class _RunResult:
-    cosines: Floats
+    pull: Floats
     distances: Floats
     measures: tuple[float, float, float, float]
     """Log evidence, clusters, adjusted Rand index and the clusters' spread."""
@@ -52,6 +52,8 @@ class SubjectFit:
     distances: Floats
     row: dict[str, float]
     """Its row of the table of subjects."""
+    score: accounts.SubjectScore | None
+    """None if its likelihood cannot be fitted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,8 @@ class ContextResult:
     recall: pd.DataFrame
     """No rows where there are no responses."""
     differences: pd.DataFrame
+    accounts: accounts.GroupScore | None
+    """None if no subject's likelihood can be fitted."""
     histogram: Floats
     probes: pd.DataFrame
     prediction: pd.DataFrame
@@ -98,10 +102,13 @@ def analyse(
     result = partial(_result, fits, settings.seed, example.stream.subject, densities)
     for results in perform(one_run, runs, runner):
         pending += results
-        while len(pending) >= settings.runs:
-            fits.append(_fit(runs[len(fits) * settings.runs], pending[: settings.runs], radius))
-            del pending[: settings.runs]
         done = (len(fits) * settings.runs + len(pending)) / len(runs)
+        while len(pending) >= settings.runs:
+            fitting = _fit(runs[len(fits) * settings.runs], pending[: settings.runs], radius)
+            while (fit := proceed(fitting)) is None:
+                yield Progress(done, "Filtering", result if fits else None)
+            fits.append(fit)
+            del pending[: settings.runs]
         yield Progress(done, "Filtering", result if fits else None)
 
 
@@ -122,13 +129,14 @@ def _run(draws: int, most_bins: int, run: Run) -> Paused[_RunResult]:
         clusters = clustering.most_probable(running, len(stream))
         picture = Picture(clusters, together.astype(np.float16), pull)
     measures = running.log_evidence, last["n_clusters"], ari, np.exp(last["log_spread"])
-    return _RunResult(recall.cosines(pull, stream), distances, measures, picture)
+    return _RunResult(pull, distances, measures, picture)
 
 
-def _fit(run: Run, results: Sequence[_RunResult], radius: float) -> SubjectFit:
+def _fit(run: Run, results: Sequence[_RunResult], radius: float) -> Paused[SubjectFit]:
     stream, picture = run.stream, results[0].picture
     assert picture is not None
-    model = np.array([result.cosines for result in results])
+    filtered = np.array([result.pull for result in results])
+    model = recall.cosines(filtered, stream)
     measures = np.array([result.measures for result in results])
     tallies = {"particles": recall.tally(model)}
     row = {"cosine": float(recall.pooled(tallies["particles"], 0))}
@@ -140,14 +148,17 @@ def _fit(run: Run, results: Sequence[_RunResult], radius: float) -> SubjectFit:
         tallies[name] = np.tile(recall.tally(baseline), (len(results), 1))
         row[_column("cosine", name)] = mean_of_defined(baseline)
         row[_column("over", name)] = mean_of_defined((model - baseline).ravel())
+    known = pulls["known"][0] if "known" in pulls else None
+    score = yield from accounts.Scorer(stream).score(filtered.mean(axis=0), known)
     return SubjectFit(
         stream,
         picture,
-        pulls["known"][0] if "known" in pulls else None,
+        known,
         tallies,
         np.histogram(model[~np.isnan(model)], COSINE_EDGES)[0] / len(results),
         np.mean([result.distances for result in results], axis=0),
         row,
+        score,
     )
 
 
@@ -173,6 +184,7 @@ def _result(
         subjects,
         scores.assign(left_out=answered - scores["n"]).head(len(models) if answered else 0),
         recall.paired_differences(differences if answered else {}),
+        accounts.group_score({fit.stream.subject: fit.score for fit in fits if fit.score}),
         np.sum([fit.histogram for fit in fits], axis=0),
         probes,
         prediction.by_horizon(probes),

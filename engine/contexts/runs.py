@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -39,6 +39,24 @@ class Run:
         return self.observer.cost(len(self.stream)) + 50_000 * len(self.stream.probes)
 
 
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The first `count` runs of one observer over one stream, as one piece of work."""
+
+    first: Run
+    count: int
+
+    def __iter__(self) -> Iterator[Run]:
+        return (replace(self.first, number=number) for number in range(self.count))
+
+    @property
+    def cost(self) -> float:
+        return self.count * self.first.cost
+
+
+T = TypeVar("T", Run, Runs)
+
+
 def observer_for(settings: ContextSettings, study: str) -> Observer:
     moves = fixed_moves(settings.alpha, settings.rho, settings.sticky_rule)
     prior = cluster_prior(settings, study)
@@ -46,8 +64,8 @@ def observer_for(settings: ContextSettings, study: str) -> Observer:
 
 
 def perform(
-    function: Callable[[Run], Paused[R]],
-    runs: Sequence[Run],
+    function: Callable[[T], Paused[R]],
+    runs: Sequence[T],
     runner: Runner,
     resume: str | None = None,
 ) -> Iterator[list[R]]:
@@ -63,7 +81,7 @@ def perform(
         results = [store.get(key) if store else None for key in keys]
         working = [_each(function, batches[index]) for index in wave]
         while waiting := [place for place, result in enumerate(results) if result is None]:
-            steps = runner.map(_proceed, [working[place] for place in waiting])
+            steps = runner.map(proceed, [working[place] for place in waiting])
             for place, result in zip(waiting, steps, strict=True):
                 results[place] = result
                 if store and result is not None:
@@ -72,8 +90,8 @@ def perform(
         yield [result for batch in results for result in batch or ()]
 
 
-def _batched(runs: Sequence[Run]) -> tuple[list[list[Run]], float]:
-    batches: list[list[Run]] = []
+def _batched(runs: Sequence[T]) -> tuple[list[list[T]], float]:
+    batches: list[list[T]] = []
     filled, longest = _CHUNK_COST, 0.0
     for run in runs:
         cost = run.cost
@@ -85,24 +103,25 @@ def _batched(runs: Sequence[Run]) -> tuple[list[list[Run]], float]:
     return batches, longest
 
 
-def _each(function: Callable[[Run], Paused[R]], batch: list[Run]) -> Paused[list[R]]:
+def _each(function: Callable[[T], Paused[R]], batch: list[T]) -> Paused[list[R]]:
     results = []
     for run in batch:
         results.append((yield from function(run)))
     return results
 
 
-def _proceed(work: Paused[list[R]]) -> list[R] | None:
+def proceed(work: Paused[R]) -> R | None:
+    """Go on to the next pause. Returns the result if the work has ended."""
     try:
         next(work)
     except StopIteration as finished:
-        results: list[R] = finished.value
-        return results
+        result: R = finished.value
+        return result
     return None
 
 
-def _whole(function: Callable[[Run], Paused[R]], batch: list[Run]) -> list[R]:
+def _whole(function: Callable[[T], Paused[R]], batch: list[T]) -> list[R]:
     work = _each(function, batch)
-    while (results := _proceed(work)) is None:
+    while (results := proceed(work)) is None:
         pass
     return results

@@ -61,7 +61,8 @@ def check(trials: LocationTrials) -> None:
     """Refuse what the model cannot take. Its prior is in arena radii."""
     if trials.scale_problem:
         raise InputError(trials.scale_problem)
-    if (farthest := np.abs(trials.frame[["x", "y"]].to_numpy()).max()) > _FARTHEST:
+    positions = trials.frame.reindex(columns=["x", "y", *_RESPONSE]).to_numpy(np.float64)
+    if (farthest := np.nanmax(np.abs(positions))) > _FARTHEST:
         raise InputError(
             f"A position is {farthest:.3g} arena radii from the centre.",
             "If that marks a missing value, name it with {missing}.",

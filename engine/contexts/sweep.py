@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from wmtui.engine.contexts import recall
+from wmtui.engine.contexts.accounts import Scorer
 from wmtui.engine.contexts.filter import Observer
+from wmtui.engine.contexts.held_out import SettingsFit, fit_settings
 from wmtui.engine.contexts.model import cluster_prior, fixed_moves
-from wmtui.engine.contexts.runs import Paused, Run, perform
+from wmtui.engine.contexts.runs import Paused, Run, Runs, perform
 from wmtui.engine.contexts.settings import BudgetSettings, SweepSettings
 from wmtui.engine.contexts.streams import has_responses, streams_of
 from wmtui.engine.errors import InputError
@@ -29,12 +32,22 @@ class SweepResult:
     cells: pd.DataFrame
     baselines: pd.DataFrame
     """A row for each baseline and σ."""
+    fit: SettingsFit | None
     runs: int
     subjects: int
 
 
+class _Scores(NamedTuple):
+    """Of one subject at one α, ρ and number of particles."""
+
+    by_run: Floats
+    """(sigmas, runs, 4): the tally of cosines, the log evidence and the number of clusters."""
+    added: Floats
+    """(sigmas, `MEASURES`), for the mean pull of the runs."""
+
+
 def sweep(trials: LocationTrials, settings: Grid, runner: Runner) -> Work[SweepResult]:
-    """σ does not touch the filter, so one run serves every σ. Each finished run is a partial."""
+    """σ does not touch the filter, so one run serves every σ. Each subject gives a partial."""
     streams = streams_of(trials, settings)
     if not has_responses(trials):
         raise InputError(
@@ -59,29 +72,33 @@ def sweep(trials: LocationTrials, settings: Grid, runner: Runner) -> Work[SweepR
         baselines.append(recall.tally(recall.cosines(np.array(list(pulls.values())), stream)))
         if index % 16 == 15:
             yield Progress(0.0, "Baselines")
-    baseline_table = _baseline_table(np.array(baselines), list(pulls), sigmas, settings.seed)
+    rows = [(alpha, rho, sigma, particles) for alpha, rho, particles in cells for sigma in sigmas]
+    grid = pd.DataFrame(rows, columns=["alpha", "rho", "sigma", "particles"])
+    scored: list[_Scores] = []
 
-    results = np.empty((settings.runs, len(cells) * len(streams), len(sigmas), 4))
+    def result(subjects: int) -> SweepResult:
+        finished = scored[: subjects * len(cells)]
+        by_run = np.reshape([each.by_run for each in finished], (subjects, len(grid), -1, 4))
+        added = np.reshape([each.added for each in finished], (subjects, len(grid), -1))
+        fit = fit_settings(grid, [stream.subject for stream in streams], added)
+        return SweepResult(
+            _cell_table(grid, by_run, settings.seed).assign(gain=fit.gains if fit else np.nan),
+            _baseline_table(np.array(baselines[:subjects]), list(pulls), sigmas, settings.seed),
+            fit,
+            settings.runs,
+            subjects,
+        )
 
-    def result(runs: int) -> SweepResult:
-        finished = results[:runs].reshape(runs, len(cells), len(streams), len(sigmas), 4)
-        table = _cell_table(finished, cells, sigmas, settings.seed)
-        return SweepResult(table, baseline_table, runs, len(streams))
-
-    for number in range(settings.runs):
-        runs = [
-            Run(stream, by_study[stream.subject.study], settings.seed, number)
-            for by_study in observers
-            for stream in streams
-        ]
-        done = 0
-        for batch in perform(_score, runs, runner, resume=f"run{number}"):
-            for scored in batch:
-                results[number, done] = scored
-                done += 1
-            whole = number + (done == len(runs))
-            fraction = (number + done / len(runs)) / settings.runs
-            yield Progress(fraction, "Filtering", partial(result, whole) if whole else None)
+    work = [
+        Runs(Run(stream, by_study[stream.subject.study], settings.seed, 0), settings.runs)
+        for stream in streams
+        for by_study in observers
+    ]
+    for batch in perform(_score, work, runner, resume="cells"):
+        scored += batch
+        whole = len(scored) // len(cells)
+        fraction = len(scored) / len(work)
+        yield Progress(fraction, "Filtering", partial(result, whole) if whole else None)
 
 
 def _values(setting: float | tuple[float, ...]) -> list[float]:
@@ -93,23 +110,25 @@ def _observer(settings: Grid, study: str, alpha: float, rho: float, particles: i
     return Observer(moves, prior, particles, settings.filter, _values(settings.sigma))
 
 
-def _score(run: Run) -> Paused[Floats]:
-    """For each σ: the tally of cosines, the log evidence and the number of clusters."""
-    running = run.start()
-    yield from running.run()
-    scored = np.empty((len(run.observer.sigmas), 4))
-    scored[:, :2] = recall.tally(recall.cosines(running.trace.pull, run.stream))
-    scored[:, 2:] = running.log_evidence, running.trace.steps["n_clusters"][-1]
-    return scored
+def _score(runs: Runs) -> Paused[_Scores]:
+    stream, sigmas = runs.first.stream, len(runs.first.observer.sigmas)
+    by_run, pulls = np.empty((sigmas, runs.count, 4)), np.zeros((sigmas, len(stream), 2))
+    for run in runs:
+        running = run.start()
+        yield from running.run()
+        by_run[:, run.number, :2] = recall.tally(recall.cosines(running.trace.pull, stream))
+        by_run[:, run.number, 2:] = running.log_evidence, running.trace.steps["n_clusters"][-1]
+        pulls += running.trace.pull
+    scorer, added = Scorer(stream), []
+    for pull in pulls / runs.count:
+        length = np.sqrt((pull**2).sum(axis=1).mean())
+        added.append([*(yield from scorer.added(pull)).values(), length])
+    return _Scores(by_run, np.array(added))
 
 
-def _cell_table(
-    results: Floats, cells: Sequence[tuple[float, float, int]], sigmas: Sequence[float], seed: int
-) -> pd.DataFrame:
-    runs, _, subjects, *_ = results.shape
-    by_row = results.transpose(1, 3, 0, 2, 4).reshape(-1, runs, subjects, 4)
-    rows = [(alpha, rho, sigma, particles) for alpha, rho, particles in cells for sigma in sigmas]
-    grid = pd.DataFrame(rows, columns=["alpha", "rho", "sigma", "particles"])
+def _cell_table(grid: pd.DataFrame, by_run: Floats, seed: int) -> pd.DataFrame:
+    """`by_run` is (subjects, rows of the grid, runs, 4)."""
+    by_row = np.moveaxis(by_run, 0, 2)
     log_evidence, n_clusters = by_row[..., 2:].mean(axis=(1, 2)).T
     scores = recall.scores(by_row[..., :2], seed)
     return grid.join(scores).assign(log_evidence=log_evidence, n_clusters=n_clusters)

@@ -5,6 +5,7 @@ from wmtui.engine.contexts.streams import has_responses
 from wmtui.engine.contexts.sweep import SweepResult, sweep
 from wmtui.tui.analyses.budget.report import TITLE, budget_report, budget_section
 from wmtui.tui.analyses.contexts.model import caveats
+from wmtui.tui.analyses.sweep.fitted import fitted_view
 from wmtui.tui.running.declaration import Analysis, View
 
 ANALYSIS: Analysis[BudgetSettings, SweepResult] = Analysis(
@@ -26,7 +27,8 @@ ANALYSIS: Analysis[BudgetSettings, SweepResult] = Analysis(
                 outcome.result, caveats(outcome.data.locations, outcome.settings)
             ),
             applies=lambda dataset: has_responses(dataset.locations),
-        )
+        ),
+        fitted_view("Budget fit"),
     ],
     distributed=True,
 )

@@ -9,6 +9,7 @@ from wmtui.engine.contexts.sweep import SweepResult
 from wmtui.engine.trials import LocationTrials
 from wmtui.tui.analyses.contexts import model
 from wmtui.tui.analyses.contexts.recall import NO_DIRECTION, SCORE_COLUMNS
+from wmtui.tui.analyses.sweep import fitted
 from wmtui.tui.analyses.sweep import report as sweep
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import count, listing, number
@@ -51,7 +52,7 @@ def _sentences(cells: pd.DataFrame) -> list[str]:
 
 def _charts(result: SweepResult) -> list[Chart]:
     cells = result.cells
-    x = sweep.log_axis("particles", cells["particles"])
+    x = fitted.log_axis("particles", cells["particles"])
     baselines = sweep.baseline_lines(result.baselines, cells["particles"], 1)
     fit = sweep.curves({"filter": cells}, "particles", baselines)
 
@@ -70,6 +71,7 @@ def budget_section(result: SweepResult, caveats: Sequence[str] = ()) -> Section:
     columns = {
         "particles": Column("particles", ",d"),
         **SCORE_COLUMNS,
+        "gain": fitted.GAIN_COLUMN,
         "n_clusters": Column("clusters", ".1f"),
         "log_evidence": Column("log evidence", ".1f"),
     }
@@ -92,4 +94,5 @@ def budget_report(result: SweepResult, trials: LocationTrials, settings: BudgetS
         f"{model.runs_words(settings)}, with {details}."
     )
     citations = model.citations(settings)
-    return Report(TITLE, [section], caveats, citations, methods, section.summary[0])
+    report = Report(TITLE, [section], caveats, citations, methods, section.summary[0])
+    return fitted.with_fit(report, result, "budget_")

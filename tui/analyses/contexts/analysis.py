@@ -8,7 +8,7 @@ from wmtui.engine.contexts.settings import ContextSettings
 from wmtui.engine.contexts.streams import has_probes, has_responses
 from wmtui.engine.trials import Subject
 from wmtui.engine.work import Runner, Work
-from wmtui.tui.analyses.contexts import clusters, model, prediction, recall
+from wmtui.tui.analyses.contexts import accounts, clusters, model, prediction, recall
 from wmtui.tui.analyses.contexts.report import TITLE, contexts_report
 from wmtui.tui.document.report import Section
 from wmtui.tui.running.declaration import Analysis, Outcome, View
@@ -35,6 +35,11 @@ def _recall(outcome: Contexts, _: Subject) -> Section:
     return recall.recall_page(outcome.result, caveats)
 
 
+def _accounts(outcome: Contexts, _: Subject) -> Section:
+    caveats = model.caveats(outcome.data.locations, outcome.settings)
+    return accounts.accounts_section(outcome.result, caveats, brief=True)
+
+
 VIEWS: list[View[ContextSettings, ContextResult]] = [
     View(
         "Contexts",
@@ -49,6 +54,11 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         "effective number of particles, with a mark where they were resampled.\n\n"
         "α is the eagerness to open a cluster, ρ the chance of staying in one, and σ the noise of "
         "memory. Shuffle the order to see the same dots without their history.\n\n"
+        "Above the dials is the log-likelihood that this run of the filter adds, over all this "
+        "subject's trials, to a radial bias and to the flexible account of bias and recency. "
+        "Chance gives about 0.5, and 'away' marks recall that moves away from the clusters. "
+        "Turning the dials to raise it fits this subject's noise too: Sweeps holds subjects out."
+        "\n\n"
         "The default α and ρ, and the cluster prior used for robbins2014, were derived from "
         "robbins2014, so the fit to it is in-sample. For other data, the scale is learned.",
         widget="wmtui.tui.analyses.contexts.live:LiveView",
@@ -79,6 +89,17 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         "direction and 0 is unrelated. The baselines pull each dot towards its true block "
         "(known), the middle of the arena (center) or the mean radius of all dots (radius).",
         page=_recall,
+        applies=lambda dataset: has_responses(dataset.locations),
+    ),
+    View(
+        "Contexts",
+        "Accounts",
+        "Do clusters explain anything that simpler biases do not? Each account is a set of pulls "
+        "on recall, weighted to fit each subject, and its gain is its log-likelihood less that of "
+        "no pull. The verdict adds the filter's pull to a flexible account of radial bias and "
+        "recency, and tests its weight across subjects. A weight of 1 is recall just as the "
+        "filter has it, and 0 is no use of its clusters.",
+        page=_accounts,
         applies=lambda dataset: has_responses(dataset.locations),
     ),
     View(

@@ -5,6 +5,7 @@ import numpy as np
 from wmtui.engine.contexts.analysis import ContextResult, SubjectFit
 from wmtui.engine.contexts.clustering import match_identities, similarity
 from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.tui.analyses.contexts.model import subject_columns
 from wmtui.tui.document.report import Column, Section, Table
 from wmtui.tui.document.wording import count, number
 from wmtui.tui.plots.figures import Arena, Matrix, Points
@@ -91,13 +92,12 @@ def subjects_table(result: ContextResult) -> Table:
     }
     if frame["spread"].round(9).nunique() == 1 and len(frame) > 1:
         del shown["spread"]
-    who = {"study": Column("study")} if frame["study"].nunique() > 1 else {}
     title = "Each subject, with the model's cosine less each baseline's"
     return Table(
         "subjects",
         title if result.answered else "Each subject",
         frame,
-        {**who, "subject": Column("subject"), **shown},
+        subject_columns(frame) | shown,
     )
 
 

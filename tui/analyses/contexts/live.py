@@ -10,8 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.timer import Timer
 
+from wmtui.engine.contexts.accounts import Scorer
 from wmtui.engine.contexts.replay import Frame, Replay
 from wmtui.engine.contexts.settings import ContextSettings
+from wmtui.engine.contexts.streams import has_responses
 from wmtui.tui import link
 from wmtui.tui.analyses.contexts.arena import live_arena
 from wmtui.tui.analyses.contexts.background import BackgroundView, first_run
@@ -55,6 +57,7 @@ class LiveView(BackgroundView):
         self.settings = ContextSettings()
         self.frame: Frame | None = None
         self.trial, self.speed, self.dial = 1, _TRIALS_PER_SECOND, 0
+        self.added: dict[str, float] = {}
         self._scene: Scene | None = None
         self._replay: Replay | None = None
         self._length, self._problem, self._busy = 1, "", False
@@ -63,7 +66,7 @@ class LiveView(BackgroundView):
         self._announcement: Timer | None = None
         self._retry: Timer | None = None
         self._started = (0.0, 1)
-        self._plays_when_ready = True
+        self._plays_when_ready, self._has_responses = True, False
 
     def compose(self) -> ComposeResult:
         yield from (self.arena, self.panel)
@@ -102,11 +105,19 @@ class LiveView(BackgroundView):
 
     def _recompute(self) -> None:
         assert self._scene
-        self._busy, self._problem = True, ""
+        self._busy, self._problem, self.added = True, "", {}
+        self._has_responses = has_responses(self._scene.dataset.locations)
         self.compute(partial(_replayed, self._scene, self.settings, self.trial))
         self._draw_panel()
 
-    def received(self, replay: Replay) -> None:
+    def received(self, value: Replay | dict[str, float]) -> None:
+        if isinstance(value, Replay):
+            self._show_replay(value)
+        else:
+            self.added = value
+            self._draw_panel()
+
+    def _show_replay(self, replay: Replay) -> None:
         self._replay, self._length = replay, len(replay.stream)
         self._busy = replay.filter.trial < self._length
         self.trial = min(self.trial, self._length)
@@ -132,7 +143,8 @@ class LiveView(BackgroundView):
     def _draw_panel(self) -> None:
         values = {dial.name: self._value(dial.name) for dial in DIALS}
         particles = self._replay.filter.observer.particles if self._replay else 1
-        self.panel.show(Readout(self.frame, self._status(), particles, values, self.dial))
+        added = self.added if self._has_responses else None
+        self.panel.show(Readout(self.frame, self._status(), particles, values, self.dial, added))
 
     def _status(self) -> str:
         if self.frame is None:
@@ -242,8 +254,10 @@ class LiveView(BackgroundView):
             self.screen.post_message(SettingsChanged(self.settings))
 
 
-def _replayed(scene: Scene, settings: ContextSettings, trial: int) -> Iterator[Replay | None]:
-    """The replay as soon as it has reached the trial on screen, and again when it is whole."""
+def _replayed(
+    scene: Scene, settings: ContextSettings, trial: int
+) -> Iterator[Replay | dict[str, float] | None]:
+    """The replay once it has reached the trial on screen, again when whole, and then its score."""
     replay = Replay(first_run(scene, settings))
     shown = False
     for _ in replay.filter.run():
@@ -254,3 +268,4 @@ def _replayed(scene: Scene, settings: ContextSettings, trial: int) -> Iterator[R
             yield replay
         else:
             yield None
+    yield (yield from Scorer(replay.stream).added(replay.filter.trace.pull[0]))

@@ -1,5 +1,6 @@
 """Beside the live arena: the position, the filter's recent record, and the dials."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,10 +12,11 @@ from textual import events
 from textual.geometry import Region
 from textual.message import Message
 
+from wmtui.engine.contexts.accounts import RIVALS
 from wmtui.engine.contexts.replay import Frame
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.tui.analyses.contexts.dials import DIALS
-from wmtui.tui.document.wording import count
+from wmtui.tui.document.wording import count, number
 from wmtui.tui.output.tables import wrap
 from wmtui.tui.plots.figures import Ink
 from wmtui.tui.plots.palette import Palette, palette_for, style
@@ -38,6 +40,8 @@ class Readout:
     """In the filter that the frame is of."""
     values: Mapping[str, float] = field(default_factory=dict)
     dial: int = 0
+    added: Mapping[str, float] | None = None
+    """What the filter adds to each rival. Empty until it is known, and None with no responses."""
 
 
 @dataclass
@@ -64,13 +68,26 @@ class Panel(Lines):
         return palette_for(look_of(self.app))
 
     def draw(self, width: int, height: int) -> list[Row]:
-        frame, room = self.readout.frame, max(height - len(DIALS), 0)
+        frame, scores = self.readout.frame, self._scores(width)
+        room = max(height - len(DIALS) - len(scores), 0)
         if frame is None:
             rows = [[Segment(line)] for line in wrap(self.piece(self.readout.status).text, width)]
         else:
             rows = self._record(frame, max(width, _GUTTER + 1), room - _FIXED_ROWS)
-        rows = [*rows, *([] for _ in range(room))][:room]
-        return rows + [self._dial(index, width, room + index) for index in range(len(DIALS))]
+        rows = [*rows, *([] for _ in range(room))][:room] + scores
+        return rows + [self._dial(index, width, len(rows) + index) for index in range(len(DIALS))]
+
+    def _scores(self, width: int) -> list[Row]:
+        added, rows = self.readout.added, []
+        if added is None or self.readout.frame is None:
+            return []
+        for rival, (gain, weight) in RIVALS.items():
+            words = _score_words(added[gain], added[weight]) if added else "…"
+            rows.append(self._caption(f"Log-lik. over {rival}", words, width))
+        return rows
+
+    def _caption(self, name: str, value: str, width: int) -> Row:
+        return self._spread(self.piece(name), self.piece(value, styles_of(self.app).strong), width)
 
     def _record(self, frame: Frame, width: int, spare: int) -> list[Row]:
         """Spare rows go to the strips, and then to gaps between the parts."""
@@ -121,8 +138,7 @@ class Panel(Lines):
         most = 5 * int(np.ceil(frame.steps["n_clusters"].max() / 5 - 1e-9))
         particles, styles = self.readout.particles, styles_of(self.app)
 
-        def caption(name: str, value: str) -> Row:
-            return self._spread(self.piece(name), self.piece(value, styles.strong), width)
+        caption = partial(self._caption, width=width)
 
         def bars(name: str, most: float, height: int, top: str, ink: Ink) -> list[Row]:
             rows = _bar_rows(recent[name] / most, height, ink, self._palette)
@@ -180,6 +196,12 @@ class Panel(Lines):
         at = event.get_content_offset(self)
         if at is not None and abs(at.y - _SCRUBBER_ROW) <= 1:
             self.post_message(Scrubbed(at.x / max(self.size.width - 1, 1)))
+
+
+def _score_words(gain: float, weight: float) -> str:
+    if math.isnan(gain):
+        return "no fit"
+    return f"{'away, ' if weight < 0 else ''}+{number(gain, '.1f')}"
 
 
 def _bar_rows(shares: Floats, height: int, ink: Ink, palette: Palette) -> list[Segment]:

@@ -3,7 +3,7 @@
 from wmtui.engine.contexts.analysis import ContextResult
 from wmtui.engine.contexts.settings import ContextSettings
 from wmtui.engine.trials import LocationTrials
-from wmtui.tui.analyses.contexts import clusters, model, prediction, recall
+from wmtui.tui.analyses.contexts import accounts, clusters, model, prediction, recall
 from wmtui.tui.analyses.contexts.slides import slides_section
 from wmtui.tui.document.report import Report
 from wmtui.tui.document.wording import count, listing
@@ -18,7 +18,8 @@ def contexts_report(
     sections, findings = [], [clusters.clusters_sentence(result)]
     if result.answered:
         sections.append(recall.recall_section(result, fit))
-        findings += recall.recall_sentences(result)
+        sections.append(accounts.accounts_section(result))
+        findings += [*recall.recall_sentences(result), *accounts.accounts_sentences(result)]
     if len(result.probes):
         densities = result.densities.items() if result.shown in result.fits else ()
         arenas = [prediction.density_arena(fit.stream, *each) for each in densities]
@@ -28,10 +29,15 @@ def contexts_report(
     if slides := slides_section(result, trials, settings):
         sections.append(slides)
     caveats = model.caveats(trials, settings)
+    scored = len(result.accounts.subjects) if result.accounts else 0
     return Report(
         TITLE,
         sections,
-        [*caveats, *recall.left_out_notes(result)],
+        [
+            *caveats,
+            *recall.left_out_notes(result),
+            *accounts.unscored_notes(len(result.fits), scored),
+        ],
         model.citations(settings),
         " ".join([*_methods(result, trials, settings), *caveats]),
         " ".join(findings),
@@ -53,6 +59,8 @@ def _methods(result: ContextResult, trials: LocationTrials, settings: ContextSet
             "cluster by their precisions, and was scored by the cosine between the model's and "
             f"the subject's errors. The baselines were {baselines}."
         )
+    if result.accounts:
+        sentences.append(accounts.LIKELIHOOD_METHODS)
     if len(result.probes):
         sentences.append(
             f"At each prediction probe every run drew {count(settings.draws, 'point')} from the "

@@ -4,6 +4,7 @@ from wmtui.engine.contexts.settings import SweepSettings
 from wmtui.engine.contexts.streams import has_responses
 from wmtui.engine.contexts.sweep import SweepResult, sweep
 from wmtui.tui.analyses.contexts.model import caveats
+from wmtui.tui.analyses.sweep.fitted import fitted_view
 from wmtui.tui.analyses.sweep.report import TITLE, sweep_report, sweep_section
 from wmtui.tui.running.declaration import Analysis, View
 
@@ -27,7 +28,8 @@ ANALYSIS: Analysis[SweepSettings, SweepResult] = Analysis(
                 outcome.result, caveats(outcome.data.locations, outcome.settings)
             ),
             applies=lambda dataset: has_responses(dataset.locations),
-        )
+        ),
+        fitted_view("Sweep fit"),
     ],
     distributed=True,
 )

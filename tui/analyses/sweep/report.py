@@ -10,6 +10,7 @@ from wmtui.engine.contexts.sweep import SweepResult
 from wmtui.engine.trials import LocationTrials
 from wmtui.tui.analyses.contexts import model
 from wmtui.tui.analyses.contexts.recall import NO_DIRECTION, SCORE_COLUMNS, score_words
+from wmtui.tui.analyses.sweep import fitted
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import count, listing, number
 from wmtui.tui.plots.figures import Axis, Band, Chart, Layer, Line, Points, Segments
@@ -54,11 +55,6 @@ def _subjects_band(cells: pd.DataFrame, ink: int) -> Band:
     return Band(cells["alpha"], low, high, label="95% across subjects", ink=ink)
 
 
-def log_axis(label: str, values: pd.Series) -> Axis:
-    ticks = sorted(set(values))
-    return Axis(label, ticks=ticks, tick_labels=[f"{tick:g}" for tick in ticks], log=True)
-
-
 def baselines_table(name: str, result: SweepResult) -> Table:
     columns = {"model": Column("baseline"), "sigma": Column("σ", "g")}
     columns |= {key: each for key, each in SCORE_COLUMNS.items() if key in result.baselines}
@@ -67,8 +63,8 @@ def baselines_table(name: str, result: SweepResult) -> Table:
 
 def _charts(result: SweepResult, best: pd.Series) -> list[Chart]:
     """Those of the best σ and particle count come first."""
-    cells, x = result.cells, log_axis("α, eagerness for new clusters", result.cells["alpha"])
-    charts = []
+    cells, charts = result.cells, []
+    x = fitted.log_axis("α, eagerness for new clusters", cells["alpha"])
     groups = list(cells.groupby(["sigma", "particles"]))
     groups.sort(key=lambda group: group[0] != (best["sigma"], best["particles"]))
     for (sigma, particles), rows in groups[:_MOST_CHARTS]:
@@ -118,7 +114,10 @@ def sweep_section(result: SweepResult, caveats: Sequence[str] = ()) -> Section:
     columns = {"alpha": Column("α", "g"), "rho": Column("ρ", "g"), "sigma": Column("σ", "g")}
     if cells["particles"].nunique() > 1:
         columns["particles"] = Column("particles", ",d")
-    columns |= SCORE_COLUMNS | {"log_evidence": Column("log evidence", ".1f")}
+    columns |= SCORE_COLUMNS | {
+        "gain": fitted.GAIN_COLUMN,
+        "log_evidence": Column("log evidence", ".1f"),
+    }
     title = f"Mean cosine with behaviour over {count(result.runs, 'run')}, and its 95% intervals"
     tables = [Table("sweep", title, cells, columns), baselines_table("baselines", result)]
     if cells["cosine"].isna().all():
@@ -130,7 +129,7 @@ def sweep_section(result: SweepResult, caveats: Sequence[str] = ()) -> Section:
 
 
 def sweep_report(result: SweepResult, trials: LocationTrials, settings: SweepSettings) -> Report:
-    section, caveats = sweep_section(result), model.caveats(trials, settings)
+    section = sweep_section(result)
     details = (
         f"{values_words(settings.particles)} particles, at every combination of α = "
         f"{values_words(settings.alpha)}; ρ = {values_words(settings.rho)}; and σ = "
@@ -141,4 +140,6 @@ def sweep_report(result: SweepResult, trials: LocationTrials, settings: SweepSet
         f"with {details}."
     )
     results = " ".join([*section.summary, *section.details])
-    return Report(TITLE, [section], caveats, model.citations(settings), methods, results)
+    caveats = model.caveats(trials, settings)
+    report = Report(TITLE, [section], caveats, model.citations(settings), methods, results)
+    return fitted.with_fit(report, result)
