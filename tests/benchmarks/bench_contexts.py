@@ -11,11 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.measure import WMTUI, Row, best_of, command
-from tests.engine.contexts.oracles import numpy_filter
+from tests.engine.contexts.oracles import numpy_filter, scipy_regression
 from tests.terminal import Terminal
 from wmtui.datasets.load import load
 from wmtui.engine.contexts.filter import Filter, Observer
 from wmtui.engine.contexts.model import fixed_moves, published_prior
+from wmtui.engine.contexts.pulls import rival_pulls
+from wmtui.engine.contexts.regression import regress
 from wmtui.engine.contexts.settings import SweepSettings
 from wmtui.engine.contexts.simulate import simulate_locations
 from wmtui.engine.contexts.streams import streams_of
@@ -50,6 +52,20 @@ def _filter_rows():
     )
 
 
+def _accounts_row():
+    stream = streams_of(load(["robbins2014"]).locations, SweepSettings())[0]
+    observer = Observer(fixed_moves(0.01, 0.9), published_prior())
+    particles = Filter(observer, stream.points, 1).finish().trace.pull[0]
+    pulls = np.array([*rival_pulls(stream)["flexible"], particles])
+    errors = stream.responses - stream.points
+    return Row(
+        "Likelihood of the largest account of recall, 200 trials",
+        best_of(lambda: regress(errors, pulls)),
+        "SciPy's multivariate t and BFGS",
+        best_of(lambda: scipy_regression(errors, pulls), 1),
+    )
+
+
 def _command_row(name, *arguments, **targets):
     command(*arguments)
     seconds, megabytes = command(*arguments)
@@ -58,6 +74,8 @@ def _command_row(name, *arguments, **targets):
 
 def _command_rows():
     yield _command_row("wmtui sweep robbins2014", "sweep", "robbins2014", seconds_target=4)
+    arguments = "sweep", "robbins2014", "--particles", "1,10,100"
+    yield _command_row(f"wmtui {' '.join(arguments)}", *arguments)
     for name in ("contexts", "budget", "learning"):
         yield _command_row(f"wmtui {name} robbins2014", name, "robbins2014")
     with tempfile.TemporaryDirectory() as folder:
@@ -90,18 +108,22 @@ def _live_rows(data, size):
             seconds_target=10,
         )
         terminal.type(" " + "\x1b[B" * 3)
-        delays = []
+        delays, scored = [], []
         # The caption of the effective sample size names the particles of the frame on screen.
         for key, particles in [("+", 300), ("-", 100), ("-", 30), ("+", 100)] * 3:
             terminal.wait_for_quiet()
             start = time.perf_counter()
             terminal.type(key)
             delays.append(terminal.wait_for(rf"size +\d+ of {particles}\b") - start)
+            # A change blanks the score before that frame is drawn.
+            scored.append(terminal.wait_for(r"over flexible +(away, )?\+") - start)
         yield Row(f"Redraw after a change, {where}", statistics.median(delays), seconds_target=0.1)
+        yield Row(f"Its likelihood, {where}", statistics.median(scored), seconds_target=0.1)
 
 
 def rows():
     yield from _filter_rows()
+    yield _accounts_row()
     yield from _command_rows()
     yield from _live_rows("robbins2014", (80, 24))
     yield from _live_rows("robbins2014", (140, 40))

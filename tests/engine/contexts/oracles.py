@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 from scipy.special import betaln, gammaln, logsumexp
 
 MU0 = np.array([0.04334575, 0.02048786])
@@ -193,3 +193,14 @@ def sticky_stream(length, alpha, rho, spread, rng):
     radius, angle = np.sqrt(rng.random(opened)), 2 * np.pi * rng.random(opened)
     centres = 0.9 * np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
     return centres[clusters] + rng.normal(0, spread, (length, 2)), clusters
+
+
+def scipy_regression(errors, pulls):
+    """The log-likelihood and weights of errors that are weighted pulls plus Student t noise."""
+
+    def cost(values):
+        residuals = errors - np.tensordot(values[1:], pulls, 1)
+        return -stats.multivariate_t.logpdf(residuals, [0, 0], np.exp(values[0]), df=4).sum()
+
+    best = optimize.minimize(cost, [-5, *np.zeros(len(pulls))])
+    return -best.fun, best.x[1:]

@@ -113,6 +113,7 @@ def test_a_cell_of_the_sweep_is_the_single_analysis():
     single = contexts(SMALL, alpha=1, sigma=1, runs=3)
     assert cells["cosine"][1, 1] == pytest.approx(single.recall["cosine"][0], abs=1e-12)
     assert cells["log_evidence"][1, 1] == pytest.approx(single.subjects["log_evidence"].mean())
+    assert cells["gain"][1, 1] == pytest.approx(single.accounts.tests["gain"][0])
 
 
 class Store:
@@ -130,7 +131,7 @@ def test_threads_chunks_and_resuming_change_nothing(monkeypatch, long_cost):
     with ThreadPoolExecutor(2) as executor:
         runner = Runner(executor, 2, store)
         next(step for step in sweep(SMALL, GRID, runner) if step.fraction > 0.5)
-        assert 9 < len(store.chunks) < 18
+        assert 3 < len(store.chunks) < 6
         assert finish(sweep(SMALL, GRID, runner)).cells.equals(expected)
     monkeypatch.setattr(runs.Run, "start", None)
     assert finish(sweep(SMALL, GRID, Runner(store=store))).cells.equals(expected)
@@ -179,6 +180,7 @@ def test_learning_takes_streams_of_unequal_length():
     [
         (replace(SMALL, scale_problem="Give --radius."), "Give --radius"),
         (replace(SMALL, frame=SMALL.frame.assign(x=1e300)), "name it with `missing`"),
+        (replace(SMALL, frame=SMALL.frame.assign(y_response=1e300)), "name it with `missing`"),
         (replace(SMALL, probes=SMALL.probes.assign(trial=0)), "probe after trial 0"),
         (replace(SMALL, probes=SMALL.probes.assign(horizon=10**9)), "horizon"),
     ],

@@ -62,8 +62,8 @@ _READING = (
 )
 
 
-def verdict(tests: pd.DataFrame, subjects: int) -> str:
-    """Whether clusters add to the flexible rival."""
+def verdict(tests: pd.DataFrame, subjects: int, *, brief: bool = False) -> str:
+    """Whether clusters add to the flexible rival. `brief` leaves the estimates to the table."""
     test, rival = tests.iloc[-1], "a flexible account of radial bias and recency"
     gain = (
         f"gained {number(test['gain'], '.1f')} in log-likelihood (about "
@@ -80,6 +80,8 @@ def verdict(tests: pd.DataFrame, subjects: int) -> str:
         finding = f"Beside {rival}, recall moved away from the clusters"
     else:
         finding = f"There was no reliable sign that clusters add to {rival}"
+    if brief:
+        return f"{finding} ({p_value(test['p'])})."
     return f"{finding}: the filter {gain}, with {_weight_words(test)}."
 
 
@@ -101,7 +103,9 @@ def tests_table(name: str, title: str, tests: pd.DataFrame) -> Table:
 def _verdict_sentences(score: GroupScore) -> list[str]:
     sentences = [verdict(score.tests, len(score.subjects))]
     if PUBLISHED_STUDY in set(score.subjects["study"]):
-        sentences.append(f"The default settings came from {PUBLISHED_STUDY} itself.")
+        sentences.append(f"The default settings came from {PUBLISHED_STUDY}, so this is in-sample.")
+    elif not score.tests["adds"].iloc[-1]:
+        sentences.append(f"The default settings came from {PUBLISHED_STUDY}; others may do better.")
     return sentences
 
 
@@ -126,12 +130,17 @@ def unscored_notes(subjects: int, scored: int) -> list[str]:
 
 
 def _gains_chart(accounts: pd.DataFrame) -> Chart:
+    """Each account's gain. Those that add to radial come under it, under shorter names."""
+    accounts = accounts.sort_values(
+        "account", key=lambda names: names.str.startswith("radial"), kind="stable"
+    )
     rows, gain = np.arange(len(accounts))[::-1], accounts["gain"]
+    names = accounts["account"].str.replace("radial+", "+ ").tolist()
     filtered = accounts["account"].str.endswith("particles").to_numpy()
     return Chart(
         "Gain over no pull",
         Axis("log-likelihood"),
-        Axis("", (-0.5, len(rows) - 0.5), rows.tolist(), accounts["account"].tolist()),
+        Axis("", (-0.5, len(rows) - 0.5), rows.tolist(), names),
         [
             Segments(np.zeros(len(rows)), rows, gain, rows, ink="muted"),
             Points(gain[~filtered], rows[~filtered], ink="plain"),

@@ -1,6 +1,5 @@
 """The settings that fit recall by likelihood, and how they do on held-out subjects."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -33,7 +32,7 @@ _COLUMNS = {
 _READING = (
     "A gain is the log-likelihood that the filter adds to a radial bias, summed over subjects. "
     "Each curve has the best gain at each value of one setting. The nearer the held-out gain is "
-    "to the top, the less the choice owes to chance.",
+    "to the top, the less the choice owes to chance. A setting can also gain by mimicking recency.",
     "Weights at different σ do not compare, so the held-out test is of the pull: the weight times "
     "the root mean square length of the filter's pull, in arena radii. Monte Carlo error can "
     "change the choice among close settings and so the test, most of all with few particles. Raise "
@@ -50,7 +49,7 @@ def _varied(cells: pd.DataFrame) -> list[str]:
     return [name for name in _COLUMNS if cells[name].nunique() > 1]
 
 
-def _sentences(fit: SettingsFit, varied: Sequence[str]) -> list[str]:
+def _sentences(fit: SettingsFit, varied: list[str], brief: bool) -> list[str]:
     gain = number(fit.best["gain"], ".1f")
     if not varied:
         return [f"At this one setting, the filter added {gain} in log-likelihood to a radial bias."]
@@ -67,7 +66,7 @@ def _sentences(fit: SettingsFit, varied: Sequence[str]) -> list[str]:
     sentences = [found, f"With each subject held out of that choice it added {held_out}."]
     if varied == ["particles"]:
         return [*sentences, "α, ρ and σ were fixed, and not held out."]
-    verdict = accounts.verdict(fit.tests, fit.n)
+    verdict = accounts.verdict(fit.tests, fit.n, brief=brief)
     return [*sentences, f"In those held-out subjects, {verdict[0].lower()}{verdict[1:]}"]
 
 
@@ -80,7 +79,7 @@ def _profile(cells: pd.DataFrame, name: str, fit: SettingsFit) -> Chart:
     return Chart(f"Gain by {label}", x, Axis("gain"), [*layers, held_out] if fit.n > 1 else layers)
 
 
-def fitted_section(result: SweepResult, prefix: str = "") -> Section:
+def fitted_section(result: SweepResult, prefix: str = "", *, brief: bool = False) -> Section:
     """`prefix` tells one analysis's tables from another's."""
     if (fit := result.fit) is None:
         return Section(TITLE, [accounts.NEEDS])
@@ -95,7 +94,7 @@ def fitted_section(result: SweepResult, prefix: str = "") -> Section:
         ]
     return Section(
         TITLE,
-        [" ".join(_sentences(fit, varied))],
+        [" ".join(_sentences(fit, varied, brief))],
         [_profile(result.cells, name, fit) for name in varied],
         tables,
         [*accounts.unscored_notes(result.subjects, fit.n), *_READING],
@@ -125,6 +124,6 @@ def fitted_view(title: str) -> View[Any, SweepResult]:
         "say in the choice? Each subject in turn is scored at the setting that is best for all "
         "the others. The dashed line is the sum of those scores. To fit the particles together "
         "with α, ρ and σ, give the sweep several numbers of them.",
-        page=lambda outcome, _: fitted_section(outcome.result),
+        page=lambda outcome, _: fitted_section(outcome.result, brief=True),
         applies=lambda dataset: has_responses(dataset.locations),
     )

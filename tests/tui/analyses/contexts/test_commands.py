@@ -47,6 +47,7 @@ def test_the_tables_that_scripts_rely_on(wmtui, saved):
     ]
     assert {"horizon", "observed", "predicted"} <= set(tables["prediction"][0])
     assert {"subject", "cosine", "log_evidence", "n_clusters", "ari"} <= set(tables["subjects"][0])
+    assert {"account", "gain"} <= set(tables["accounts"][0])
     assert len(tables["probes"]) == len(TRIALS.probes)
     assert wmtui("contexts", *data, "--format", "csv").startswith("model,cosine,")
     lines = wmtui("sweep", *data, "--format", "csv").splitlines()
@@ -67,6 +68,8 @@ def test_the_text_has_every_view_and_a_verdict_from_the_numbers(wmtui):
     text = prose(wmtui("contexts", "demo-clear-clusters", "--show", "3", "--show-probes", "2,9"))
     for words in (
         "did better than center and mean radius",
+        "Clusters added to a flexible account",
+        "Student t noise (4 degrees of freedom",
         "5 inferred clusters",
         "Inferred similarity",
         "Behaviour of subject 3",
@@ -109,6 +112,24 @@ def test_what_is_absent_hides_its_part(wmtui, saved):
 )
 def test_thin_data_give_no_false_numbers(wmtui, saved, command, frame):
     assert " nan" not in wmtui(command, saved(frame)).lower()
+
+
+def test_a_likelihood_says_whom_it_leaves_out_and_what_it_cannot_test(wmtui, saved):
+    short, alone = saved(TRIALS.frame.iloc[:70]), saved(TRIALS.frame.iloc[:30], "alone.csv")
+    for command in ("contexts", "budget"):
+        notes = json.loads(wmtui(command, short, "--format", "json"))["notes"]
+        assert any("leave out 1 subject of 3" in note for note in notes)
+    assert "takes two or more subjects" in prose(wmtui("contexts", alone))
+    assert "holding a subject out takes at least two" in prose(wmtui("budget", alone))
+    assert "held out" not in wmtui("budget", short, "--particles", "3")
+
+
+def test_the_verdict_says_where_the_default_settings_came_from(wmtui, robbins2014):
+    results = api.contexts(robbins2014, runs=2).report.results
+    assert "came from robbins2014, so this is in-sample" in results
+    text = prose(wmtui("contexts", "demo-no-clusters"))
+    assert "no reliable sign that clusters add" in text
+    assert "came from robbins2014; others may do better" in text
 
 
 def test_pixels_are_refused_until_the_radius_is_given(wmtui, saved):

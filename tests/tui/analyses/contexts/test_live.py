@@ -1,10 +1,16 @@
+import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from tests.driving import explorer, go_to, screen_text, settled, until
+from wmtui.datasets.load import load
+from wmtui.engine.contexts.analysis import analyse
+from wmtui.engine.contexts.settings import SweepSettings
 from wmtui.engine.contexts.simulate import simulate_locations
+from wmtui.engine.work import Runner, finish
 from wmtui.tui.analyses.contexts import live
 from wmtui.tui.analyses.contexts.dials import DIALS
 from wmtui.tui.analyses.contexts.live import LiveView
@@ -99,7 +105,7 @@ async def test_dials_recompute_keep_the_position_and_reach_the_analysis():
     async with explorer(DEMO, size=(140, 40)) as pilot:
         view = await opened(pilot)
         await pilot.press(*["pagedown"] * 4)
-        before = view.frame
+        before, scores = view.frame, view.added
         await pilot.press("plus", "plus", "down", "minus", "down", "plus", "down", "minus")
         await recomputed(pilot, view)
         settings = view.settings
@@ -110,6 +116,13 @@ async def test_dials_recompute_keep_the_position_and_reach_the_analysis():
             30,
         )
         assert view.frame.trial == 81
+        alone = finish(analyse(load([DEMO]).locations, replace(settings, runs=1), Runner()))
+        expected = alone.accounts.subjects.iloc[0]
+        assert view.added == pytest.approx(expected[list(scores)].to_dict())
+        assert view.added != pytest.approx(scores)
+        assert re.search(
+            rf"over flexible +\+{expected['added_to_flexible']:.1f}", screen_text(pilot)
+        )
         assert view.frame.steps["ess"].max() == pytest.approx(30)
         assert (view.frame.identities == before.identities).mean() > 0.9
         await pilot.press("u")
@@ -134,7 +147,8 @@ def test_a_dial_steps_from_values_between_and_beyond_its_steps():
 
 
 async def test_every_view_shows_and_probes_step():
-    async with explorer(DEMO) as pilot:
+    grid = SweepSettings(alpha=(0.01, 1), rho=(0.9,), particles=(3,), runs=1)
+    async with explorer(DEMO, settings=[grid]) as pilot:
         await go_to(pilot, "Contexts: Probes")
         await settled(pilot)
         await pilot.press("left")
@@ -147,9 +161,11 @@ async def test_every_view_shows_and_probes_step():
             "Contexts: Clusters": "5 true blocks",
             "Contexts: Similarity": "Inferred similarity",
             "Contexts: Recall": "did better than",
+            "Contexts: Accounts": "+ particles",
             "Contexts: Arrows": "Behaviour of subject 1",
             "Contexts: Prediction": "Single probes",
             "Contexts: Subjects": "log evidence",
+            "Sweeps: Sweep fit": "held-out subjects, clusters added",
             "Sweeps: Learning": "Stickiness",
         }.items():
             await go_to(pilot, view)
@@ -165,7 +181,9 @@ async def test_a_bare_file_hides_what_it_lacks_and_fits_any_screen(tmp_path):
         await pilot.press("end")
         text = screen_text(pilot)
         assert "Trial 3 of 3" in text
-        assert not any(words in text for words in ("Recall", "Probes", "block", "S subject"))
+        assert not any(
+            words in text for words in ("Recall", "Probes", "block", "S subject", "Log-lik")
+        )
         for size in ((20, 8), (5, 5), (250, 70)):
             await pilot.resize_terminal(*size)
             await pilot.press("left")
