@@ -41,7 +41,7 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """The first `count` runs of one observer over one stream, as one piece of work."""
+    """The first `count` runs of one observer over one stream, and their likelihoods."""
 
     first: Run
     count: int
@@ -51,7 +51,8 @@ class Runs:
 
     @property
     def cost(self) -> float:
-        return self.count * self.first.cost
+        fits = 2 + 2 * len(self.first.observer.sigmas)
+        return self.count * self.first.cost + 3_000 * fits * len(self.first.stream)
 
 
 T = TypeVar("T", Run, Runs)

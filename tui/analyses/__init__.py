@@ -23,7 +23,7 @@ SUMMARIES = {
     "simulate": "Simulate trials from a model, as a tidy file.",
     "contexts": "Cluster studied locations online, and compare recall and prediction with "
     "behaviour.",
-    "sweep": "Fit the context model to recall over a grid of α, ρ and σ.",
+    "sweep": "Fit the context model to recall over a grid of α, ρ and σ, with held-out subjects.",
     "budget": "Fit the context model with 1 to 1,000 particles.",
     "learning": "Learn ρ, α and the clusters' scale trial by trial.",
     "report": "Write the whole analysis as one document.",

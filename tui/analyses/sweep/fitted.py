@@ -67,7 +67,13 @@ def _sentences(fit: SettingsFit, varied: list[str], brief: bool) -> list[str]:
     if varied == ["particles"]:
         return [*sentences, "α, ρ and σ were fixed, and not held out."]
     verdict = accounts.verdict(fit.tests, fit.n, brief=brief)
-    return [*sentences, f"In those held-out subjects, {verdict[0].lower()}{verdict[1:]}"]
+    sentences.append(f"In those held-out subjects, {verdict[0].lower()}{verdict[1:]}")
+    if not brief and (chosen := len(fit.held_out.drop_duplicates(varied))) > 1:
+        sentences.append(
+            f"The choice fell on {chosen} different settings, depending on who was held out, so "
+            "the fit is loose and Monte Carlo error can change that test."
+        )
+    return sentences
 
 
 def _profile(cells: pd.DataFrame, name: str, fit: SettingsFit) -> Chart:
