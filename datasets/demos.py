@@ -5,18 +5,23 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from wmtui.datasets.assemble import circular_trials
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.index import DEMOS
 from wmtui.engine.contexts.simulate import simulate_locations
+from wmtui.engine.inference.biases.shapes import gaussian_derivative
 from wmtui.engine.models.registry import get_model
+from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.trials import CircularTrials, Trials
 from wmtui.engine.trials.design import Design, Needs
 
 _TRIALS_PER_CELL = 150
 _AGEING_TRIALS = 100
+_BIAS_TRIALS = 600
 # Each subject's parameters are drawn evenly from these ranges.
 _MODELS = {
     "demo-slots": ("slots-plateau", {"capacity": (2.0, 4.5), "sd": (10.0, 15.0)}),
@@ -41,6 +46,8 @@ def demo(name: str) -> Dataset:
         trials = simulate_locations(_LAYOUTS[name], name, subjects)
     elif name in _MODELS:
         trials = circular_demo(name, subjects, _SEEDS[name])
+    elif name == "demo-biases":
+        trials = _biases(name, subjects)
     else:
         trials = _ageing(name, subjects)
     return Dataset(name, trials, simulated=frozenset({name}))
@@ -94,6 +101,36 @@ def _ageing(name: str, subjects: int) -> CircularTrials:
     ]
     trials = _with_non_targets(name, pd.concat(frames, ignore_index=True), rng)
     return replace(trials, frame=trials.frame.assign(span=span.repeat(2 * len(design))))
+
+
+def _biases(name: str, subjects: int) -> CircularTrials:
+    """Two orientations a trial, and a distractor during a short or a long delay.
+
+    Responses lean away from the cardinals and the other item, and towards the distractor and the
+    previous target, that more after a long delay. They vary most at the obliques.
+    """
+    rng, shape = generator(1, name), (subjects, _BIAS_TRIALS)
+    target, other, distractor = rng.uniform(-np.pi, np.pi, (3, *shape))
+    is_long = rng.random(shape) < 0.5
+
+    def pull(degrees: ArrayLike, angles: Floats) -> Floats:
+        own = np.add(degrees, rng.normal(0, 0.4, (subjects, 1)))
+        return np.asarray(own * gaussian_derivative(wrap(angles - target), np.radians(40)))
+
+    bias = rng.normal(4, 1, (subjects, 1)) * np.sin(2 * target)
+    bias += pull(np.where(is_long, 3, 1), np.roll(target, 1, axis=1))
+    bias += pull(-1.5, other) + pull(1.5, distractor)
+    noise = rng.normal(0, 7 - 1.5 * np.cos(2 * target))
+    is_guess = rng.random(shape) < 0.05
+    error = np.where(is_guess, rng.uniform(-np.pi, np.pi, shape), np.radians(2 * (bias + noise)))
+    subject, place = np.indices(shape).reshape(2, -1)
+    frame = pd.DataFrame({"subject": subject + 1, "set_size": 2, "shown_in": 1, "shown_at": place})
+    frame = frame.assign(
+        delay=np.where(is_long, "3 s", "1 s").ravel(), error=error.ravel(), target=target.ravel()
+    )
+    trials = circular_trials(name, frame, (target + error - other).reshape(-1, 1), 180)
+    degrees = np.degrees(distractor.ravel()) / 2 % 180
+    return replace(trials, frame=trials.frame.assign(distractor=degrees))
 
 
 def _with_non_targets(name: str, frame: pd.DataFrame, rng: np.random.Generator) -> CircularTrials:

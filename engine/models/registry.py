@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Self
 
 from wmtui.engine.errors import InputError
+from wmtui.engine.models.attraction import Attraction, with_attraction
 from wmtui.engine.models.bias import with_bias
 from wmtui.engine.models.constraints import constrained, fixed_values, parameter_behind
 from wmtui.engine.models.model import Model
@@ -43,6 +44,7 @@ class ModelChoice:
     fixed: tuple[tuple[str, float], ...] = ()
     """Parameters with their values on the full circle."""
     shared: tuple[str, ...] = ()
+    attraction: Attraction | None = None
 
     @property
     def model(self) -> Model:
@@ -86,6 +88,8 @@ def _built(choice: ModelChoice) -> Model:
         model = with_swap_rate(model)
     if choice.bias:
         model = with_bias(model)
+    if choice.attraction:
+        model = with_attraction(model, choice.attraction)
     if choice.fixed or choice.shared:
         model = constrained(model, dict(choice.fixed), choice.shared)
     return model

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wmtui.engine.contexts.sweep import SweepResult
     from wmtui.engine.errors import InputError
     from wmtui.engine.fitting.summary import FittedModel
+    from wmtui.engine.inference.biases.analysis import Biases
     from wmtui.engine.inference.comparison import Comparison
     from wmtui.engine.inference.contrast import Contrast
     from wmtui.engine.inference.power import Power
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     compare: Function[Comparison]
     contrast: Function[Contrast]
     multilevel: Function[MultilevelFit]
+    biases: Function[Biases]
     power: Function[Power]
     recover: Function[Recovery]
     simulate: Function[Simulation]

@@ -18,6 +18,7 @@ SUMMARIES = {
     "compare": "Rank the response models by AIC, BIC or cross-validation.",
     "contrast": "Test parameters or measures across conditions and groups.",
     "multilevel": "Fit a model to all subjects at once, with factors and covariates.",
+    "biases": "Test serial dependence, attraction to other items, and cardinal bias.",
     "power": "Find the subjects and trials that an effect or a correlation needs.",
     "recover": "Check that a design recovers parameters and models.",
     "simulate": "Simulate trials from a model, as a tidy file.",

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from wmtui.datasets.dataset import Dataset
+from wmtui.engine.inference.biases.regressor import with_regressor
 from wmtui.engine.inference.contrast import Contrast, contrast
 from wmtui.engine.inference.crossing import Crossing, choose_design
 from wmtui.engine.inference.pairing import PAIRINGS
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Progress, Runner, Work
+from wmtui.tui.analyses.biases.in_models import AttractionSettings, attracted, with_its_methods
 from wmtui.tui.analyses.contrast.report import contrast_report, effect_page, rival_section
 from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
 from wmtui.tui.analyses.modelling.planning import refuse_unused
@@ -17,7 +19,7 @@ from wmtui.tui.running.declaration import Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
-class ContrastSettings(ModelSettings):
+class ContrastSettings(ModelSettings, AttractionSettings):
     across: tuple[str, ...] = setting(
         (),
         "A factor to compare; several are crossed. By default a condition, else set_size or study.",
@@ -57,6 +59,11 @@ def run(dataset: Dataset, settings: ContrastSettings, runner: Runner) -> Work[Co
     stated = Crossing(settings.across, settings.levels, settings.pairing, by, settings.covariates)
     design, trials = choose_design(dataset.circular, stated)
     others = [choice_of(name, settings, dataset) for name in NAMES if settings.other_models]
+    choice, *others = yield from attracted([choice], settings, dataset, runner, others)
+    if choice.attraction:
+        # The trial before may be at a level that the design leaves out.
+        whole = dataset.circular, choice.attraction, settings, [*design.names, *design.by]
+        design, trials = choose_design((yield from with_regressor(*whole)), stated)
     names = names_in(settings.parameters)
     yield from contrast(trials, design, choice, names, others, dataset.signed, runner)
 
@@ -67,7 +74,11 @@ ANALYSIS = Analysis(
     kind="circular",
     settings=ContrastSettings,
     run=run,
-    report=lambda outcome: contrast_report(outcome.result),
+    report=lambda outcome: with_its_methods(
+        contrast_report(outcome.result),
+        [each.estimator.choice for each in outcome.result.effects],
+        outcome,
+    ),
     views=[
         View(
             "Effects",

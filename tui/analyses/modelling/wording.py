@@ -73,6 +73,8 @@ def additions(choice: ModelChoice, period: int = 360) -> str:
         added.append("a constant bias")
     if choice.swaps:
         added.append("swaps")
+    if choice.attraction:
+        added.append("a bias of fitted amplitude")
     added += [_fixed(model, name, period) for name, _ in choice.fixed]
     if choice.shared:
         labels = (model.quantities[name].label for name in choice.shared)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
+from wmtui.engine.inference.biases.regressor import with_regressor
 from wmtui.engine.inference.pairing import PAIRINGS
 from wmtui.engine.models.registry import NAMES
 from wmtui.engine.multilevel.analysis import MultilevelFit, fit_multilevel
@@ -11,13 +12,14 @@ from wmtui.engine.multilevel.sampling import Effort
 from wmtui.engine.multilevel.specification import Specification, parts_of
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
+from wmtui.tui.analyses.biases.in_models import AttractionSettings, attracted, with_its_methods
 from wmtui.tui.analyses.modelling.choices import ConstraintSettings, constrained, usable_choice
 from wmtui.tui.analyses.multilevel import report
 from wmtui.tui.running.declaration import Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
-class MultilevelSettings(ConstraintSettings):
+class MultilevelSettings(ConstraintSettings, AttractionSettings):
     by: tuple[str, ...] = setting(
         (),
         "A factor. Factors are crossed, with set size too in a per-cell model.",
@@ -55,6 +57,7 @@ def run(dataset: Dataset, settings: MultilevelSettings, runner: Runner) -> Work[
     rivals = [_rival(text, settings.model) for text in settings.versus]
     names = [settings.model, *(name for name, _ in rivals)]
     choices = [usable_choice(name, settings, dataset) for name in names]
+    choices = yield from attracted(choices, settings, dataset, runner)
     choice, *others = constrained(choices, settings, dataset)
     first = Specification(
         choice,
@@ -67,7 +70,11 @@ def run(dataset: Dataset, settings: MultilevelSettings, runner: Runner) -> Work[
     )
     stated = [first, *map(first.rival, others, (formulas for _, formulas in rivals))]
     effort = Effort(settings.ess, settings.max_draws, settings.seed)
-    yield from fit_multilevel(dataset.circular, stated, effort, runner)
+    trials = dataset.circular
+    if choice.attraction:
+        factors, _ = first.factors_and_covariates(trials)
+        trials = yield from with_regressor(trials, choice.attraction, settings, factors)
+    yield from fit_multilevel(trials, stated, effort, runner)
 
 
 def _rival(text: str, model: str) -> tuple[str, list[str]]:
@@ -119,7 +126,9 @@ ANALYSIS = Analysis[MultilevelSettings, MultilevelFit](
     kind="circular",
     settings=MultilevelSettings,
     run=run,
-    report=lambda outcome: report.multilevel_report(outcome.result),
+    report=lambda outcome: with_its_methods(
+        report.multilevel_report(outcome.result), [outcome.result.multilevel.choice], outcome
+    ),
     views=(
         View("Effects", "Multilevel", _EFFECTS, lambda it, _: report.effects_page(it.result)),
         View(

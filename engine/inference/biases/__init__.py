@@ -1,0 +1,1 @@
+"""How errors depend on an angle: an earlier trial's, a non-target's, or the target's own."""

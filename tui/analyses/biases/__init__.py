@@ -1,0 +1,1 @@
+"""`wmtui biases`."""
