@@ -30,6 +30,7 @@ def experiment(
     guesses=0.0,
     missing=0.0,
     sd=8.0,
+    variability=0.0,
     targets=None,
 ):
     """`previous` is an amplitude, or one for each of the cues a and b, which come at random."""
@@ -45,6 +46,7 @@ def experiment(
     pull = pull * dog(signed(np.roll(target, 1, axis=1) - target, period), w)
     pull += non_target * dog(nearest, w)
     noise = rng.normal(0, sd - oblique * np.cos(4 * np.radians(reported)))
+    noise *= rng.lognormal(0, variability, shape)
     response = reported + ~is_swap * pull + cardinal * np.sin(4 * np.radians(reported)) + noise
     response = np.where(rng.random(shape) < guesses, rng.uniform(0, period, shape), response)
     columns = {
@@ -53,6 +55,7 @@ def experiment(
         "cue": np.where(is_b, "b", "a"),
         "target": target,
         "response": np.where(rng.random(shape) < missing, np.nan, response % period),
+        "mask": rng.uniform(0, period, shape),
         **{f"non_target_{n}": others[..., n - 1] for n in range(1, items)},
     }
     return pd.DataFrame({name: values.ravel() for name, values in columns.items()})

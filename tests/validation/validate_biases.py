@@ -8,12 +8,13 @@ import wmtui
 from tests.biased import experiment, loaded
 
 HISTORY = ["previous", "previous-response"]
-ALL = [*HISTORY, "non-target", "target"]
+ALL = [*HISTORY, "non-target", "mask", "target"]
 NULLS = {
     "cardinal bias": ({"cardinal": 8, "items": 2}, ALL),
     "cardinal bias, period 360": ({"cardinal": 8, "period": 360}, HISTORY),
     "swaps": ({"items": 3, "swaps": 0.2, "guesses": 0.1}, ALL),
     "swaps, items 15° apart": ({"items": 3, "swaps": 0.2, "separation": 15}, ["non-target"]),
+    "swaps, variable precision": ({"items": 3, "swaps": 0.2, "variability": 0.5}, ["non-target"]),
     "missing trials": ({"missing": 0.2, "cardinal": 8}, HISTORY),
     "missing trials, period 360": ({"missing": 0.2, "period": 360, "sd": 16}, ["target"]),
     "eight fixed targets": ({"cardinal": 8, "targets": np.arange(8) * 22.5}, HISTORY),
@@ -68,3 +69,18 @@ def test_an_amplitude_of_two_degrees_comes_back(against, design):
     amplitude, power = found["amplitude"], rejections(found).to_numpy()[0]
     print(f"\n{design}: {amplitude.mean():.2f} (SD {amplitude.std():.2f}), power {power}")
     assert amplitude.mean() == pytest.approx(2, abs=0.3)
+
+
+def test_a_contrast_of_amplitudes_is_not_fooled_by_a_cardinal_bias_in_one_condition():
+    differences = []
+    for seed in range(300):
+        parts = [
+            experiment([seed, cardinal], trials=150, cardinal=cardinal).assign(cue=cue)
+            for cue, cardinal in (("a", 0), ("b", 8))
+        ]
+        settings = {"against": "previous-response", "parameter": "amplitude", "across": "cue"}
+        found = wmtui.contrast(loaded(pd.concat(parts)), other_models=False, jobs=1, **settings)
+        differences.append(found["contrasts"].iloc[0])
+    mean, p = (np.array([each[name] for each in differences]) for name in ("difference", "p"))
+    print(f"\nmean difference {mean.mean():.2f}, rejected in {(p < 0.05).mean():.1%}")
+    assert (p < 0.05).mean() <= 0.07

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wmtui.engine.inference.biases.sample import Sample
 from wmtui.engine.inference.biases.shapes import Shapes
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.kernel import kernel
@@ -32,12 +33,12 @@ class Regression(NamedTuple):
     """Each shape's weighted sum of squares."""
 
     @classmethod
-    def of(
-        cls, shapes: Shapes, angles: Floats, errors: Floats, weights: Floats, strata: Ints
-    ) -> Self:
-        places, bins = np.unique(np.rint(angles / _BIN), return_inverse=True)
+    def of(cls, shapes: Shapes, sample: Sample, errors: Floats) -> Self:
+        weights, errors = sample.weights[sample.counted], errors[sample.counted]
+        places, bins = np.unique(np.rint(sample.angles[sample.counted] / _BIN), return_inverse=True)
         values = np.ascontiguousarray(shapes.at(places * _BIN).T)
-        return cls(errors * weights, bins, strata, values, np.bincount(bins, weights) @ values**2)
+        squares = np.bincount(bins, weights) @ values**2
+        return cls(errors * weights, bins, sample.strata, values, squares)
 
     def best_of(self, sums: Floats) -> tuple[Ints, Floats]:
         """For each row of the bins' sums: the shape that explains most, and its amplitude."""
@@ -46,7 +47,8 @@ class Regression(NamedTuple):
         return best, products[np.arange(len(best)), best] / self.squares[best]
 
     def best(self) -> tuple[int, float]:
-        shape, amplitude = self.best_of(np.bincount(self.bins, self.weighted)[None])
+        sums = np.asarray(np.bincount(self.bins, self.weighted), np.float64)
+        shape, amplitude = self.best_of(sums[None])
         return int(shape[0]), float(amplitude[0])
 
 

@@ -19,6 +19,7 @@ from wmtui.engine.inference.biases.settings import (
     TARGET,
     BiasSettings,
 )
+from wmtui.engine.inference.biases.unshrinking import unshrunk
 from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 
@@ -104,12 +105,14 @@ def _in_study(
     for index, (name, *levels) in enumerate([] if refusals else cells.keys.astype(str).to_numpy()):
         topic, rows = Topic(against, name, tuple(levels)), cells.rows(index)
         try:
-            choosing = sample_of(study.select(rows), angles[rows], against, settings, runner)
-            sample = yield from nested(choosing, 0, 0)
+            own = study.select(rows), angles[rows]
+            sample = yield from nested(sample_of(*own, against, settings, runner), 0, 0)
             for of_spread in (False, True) if against == TARGET else (False,):
                 topic = topic._replace(of_spread=of_spread)
                 work = estimate(sample, against, settings, of_spread)
                 found, regression = yield from nested(work, 0, 0)
+                if against == NON_TARGET:
+                    found = yield from nested(unshrunk(found, *own, settings, runner), 0, 0)
                 fitted[Bias(topic, found, cycle)] = regression
         except InputError as error:
             refusals.append(Refusal(topic, error))

@@ -56,7 +56,9 @@ def require_usable(trials: CircularTrials, against: Sequence[str], settings: Ang
         "relative": settings.relative and not set(against) - set(BUILT_IN),
     }.items():
         if is_idle:
-            raise InputError("A setting has no effect.", f"{{{name}}} needs another {{against}}.")
+            raise InputError(
+                "One setting has no effect.", f"Drop {{{name}}}, or change {{against}}."
+            )
 
 
 def _targets(trials: CircularTrials) -> Floats:

@@ -67,6 +67,8 @@ class Estimate:
     curve: Floats
     baseline: float
     """The level about which the shape runs."""
+    gain: float = 1.0
+    """What the amplitudes were multiplied by, to undo the shrinkage of weighted trials."""
 
     @property
     def n(self) -> int:
@@ -98,8 +100,8 @@ def estimate(
     sample: Sample, against: str, settings: AngleSettings, of_spread: bool = False
 ) -> Work[tuple[Estimate, Regression]]:
     """`of_spread` takes the sizes of the errors, once the bias is removed, in their place."""
-    period, counted, weights = sample.trials.common_period, sample.counted, sample.weights
-    angles, scale = sample.angles[counted], period / 360
+    period, weights = sample.trials.common_period, sample.weights
+    angles, scale = sample.angles[sample.counted], period / 360
     shapes = _shapes(angles, against, settings, period, of_spread)
     harmonics = 0 if against == TARGET else sample.harmonics
     shown = np.degrees(sample.trials.error) * scale
@@ -107,7 +109,7 @@ def estimate(
         shown = np.abs((yield from nested(sample.residuals(shown, sample.harmonics), 0, 0.2)))
     values = yield from nested(sample.residuals(shown, harmonics), 0.2, 0.4)
     shown = shown if of_spread else values
-    regression = Regression.of(shapes, angles, values[counted], weights[counted], sample.strata)
+    regression = Regression.of(shapes, sample, values)
     best, amplitude = regression.best()
     shape, searched = shapes.one(best), 0
     if isinstance(shapes, Waves) and len(shapes) > 1:

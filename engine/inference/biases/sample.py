@@ -1,6 +1,6 @@
 """The trials that show a bias: those that count, their weights, and each one's angle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from wmtui.engine.inference.biases.settings import NON_TARGET, BiasSettings
 from wmtui.engine.inference.biases.shapes import without_harmonics
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.trials import CELL, CircularTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work, nested
 
@@ -73,12 +74,19 @@ def max_error(settings: BiasSettings, period: int) -> float:
 
 
 def sample_of(
-    trials: CircularTrials, angles: Floats, against: str, settings: BiasSettings, runner: Runner
+    trials: CircularTrials,
+    angles: Floats,
+    against: str,
+    settings: BiasSettings,
+    runner: Runner,
+    shifts: Floats | float = 0.0,
 ) -> Work[Sample]:
+    """`shifts` are the biases that the weights assume in responses to the target."""
     period, weights = trials.common_period, np.ones(len(trials))
     harmonics = settings.harmonics_for(period) if has_targets(trials) else 0
     if against == NON_TARGET and not np.isnan(angles).all():
-        weights = yield from nested(_target_probabilities(trials, runner), 0, 1)
+        shifted = replace(trials, frame=trials.frame.assign(error=wrap(trials.error - shifts)))
+        weights = yield from nested(_target_probabilities(shifted, runner), 0, 1)
     limit = np.radians(max_error(settings, period) * 360 / period)
     is_near = np.abs(trials.error) < limit + ROUNDING
     has_target = ~np.isnan(trials.target) if harmonics else np.ones(len(trials), np.bool_)

@@ -22,6 +22,11 @@ _FITTED_WIDTH = (
     "Differences between conditions are not affected."
 )
 
+_DOUBLED = (
+    "The amplitude's coefficients and priors are on the doubled circle, and so twice their size in "
+    "degrees of orientation, the unit of its means and their differences."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class AttractionSettings(AngleSettings):
@@ -89,5 +94,8 @@ def with_its_methods(
             f"In each cell, we made that curve orthogonal to {wording.terms(harmonics)}."
         )
         notes += [] if settings.peak else [_FITTED_WIDTH]
+    if trials.common_period == 180 and report.draws:
+        sentences.append(_DOUBLED)
+        notes.append(_DOUBLED)
     methods = " ".join([report.methods, *sentences])
     return replace(report, methods=methods, notes=[*report.notes, *notes])

@@ -21,6 +21,7 @@ from wmtui.tui.analyses.biases.wording import degrees
 from wmtui.tui.document.wording import column_listing, count, interval, listing, number, p_value
 
 _NOTABLE_LOSS = 0.05
+_NOTABLE_GAIN = 1.5
 
 
 def _direction(bias: Bias, sign: float, lag: int) -> str:
@@ -77,8 +78,12 @@ def result(bias: Bias, place: str, lag: int) -> str:
     return f"{f'For {place}, {clause}' if place else clause[0].upper() + clause[1:]} ({numbers})."
 
 
-def omissions(bias: Bias, place: str, settings: BiasSettings) -> str:
+def treatment(bias: Bias, place: str, settings: BiasSettings) -> str:
+    """Which trials were used, and what was removed from them."""
     found, left_out = bias.estimate, bias.estimate.left_out
+    removal = f"removed {wording.terms(found.harmonics)} from each subject's errors"
+    if bias.topic.of_spread:
+        return f"For precision{f' ({place})' if place else ''}, we first {removal}."
     reasons = {
         f"errors beyond {max_error(settings, found.period):g}°": left_out.large_errors,
         "no such angle": left_out.without_angle,
@@ -86,8 +91,9 @@ def omissions(bias: Bias, place: str, settings: BiasSettings) -> str:
     }
     counts = listing(f"{n:,} with {reason}" for reason, n in reasons.items() if n)
     return (
-        f"{_against(bias, place, settings.lag)}, we used {count(found.n, 'trial')} from "
-        f"{count(len(found.subjects), 'subject')}{f', and left out {counts}' if counts else ''}."
+        f"{_against(bias, place, settings.lag)}, we {removal}, and used {count(found.n, 'trial')} "
+        f"from {count(len(found.subjects), 'subject')}"
+        f"{f', leaving out {counts}' if counts else ''}."
     )
 
 
@@ -112,19 +118,21 @@ def cautions(bias: Bias, place: str, settings: BiasSettings) -> Iterator[str]:
             "With fewer --harmonics than usual, a stimulus-specific bias can pass for "
             "attraction, above all to the previous response."
         )
-    if against == NON_TARGET:
+    if found.gain > _NOTABLE_GAIN:
         yield (
-            "The weights that keep swaps from passing for attraction also shrink a true amplitude. "
-            "For its size, use `multilevel --model swap --against non-target`."
+            f"{lead}, swaps and attraction are hard to tell apart: the weights shrink the curve "
+            f"and the folded error, and the amplitude was multiplied by {found.gain:.1f} for that."
         )
+    if against == NON_TARGET:
+        yield "Swaps that favour non-targets like the target cannot be told from attraction."
     if against not in BUILT_IN:
         yield f"{lead}, responses that report it in place of the target count as attraction."
     if found.searched:
         yield "A wave's amplitude has no sign, and noise alone gives it some size: see its p."
     if against in HISTORY and found.left_out.without_angle > 0.2 * found.n:
         yield (
-            f"{lead}, many trials lack that trial, which was dropped or lies across a "
-            "break. To keep a trial that follows another condition, use --by in place of --where."
+            f"{lead}, many trials have no pair, since the other was dropped or lies across a "
+            "break. --where keeps only pairs that both pass it, and --by keeps them all."
         )
     if settings.by:
         yield (
@@ -150,35 +158,37 @@ def methods(biases: Sequence[Bias], settings: BiasSettings, by: Sequence[str]) -
     if len(biases) > 1:
         yield "No correction was made for the number of biases."
     yield (
-        f"Curves are means within {HALF_WINDOW}/360 of the period either side, or at each angle if "
-        "there were few, with pointwise 95% t intervals."
+        f"Curves are moving averages over {2 * HALF_WINDOW}° of the full circle, or means at each "
+        "angle if there were few, with pointwise 95% t intervals."
     )
 
 
 def _by_distance(bias: Bias, settings: BiasSettings) -> Iterator[str]:
-    found, against = bias.estimate, bias.topic.against
-    name = wording.reference(against, settings.lag)
+    against = bias.topic.against
     if against in HISTORY:
         yield (
-            "Trials were paired in the order shown, before any was left out, and never across "
-            "blocks, files or subjects."
+            "Trials were paired in the order shown, and never across blocks, files or subjects. A "
+            "trial had no pair if the other was unanswered or filtered out."
         )
     yield from wording.column_reading(against, bias.column_period, settings)
-    yield f"Against {name}, we removed {wording.terms(found.harmonics)} from each subject's errors."
     if against == NON_TARGET:
         yield (
-            "Each trial was weighted by its probability of being about the target, in the swap "
-            "model (Bays, Catalao & Husain, 2009) of its subject and set size."
+            "Against non-targets, each trial was weighted by its probability of being about the "
+            "target, in the swap model (Bays, Catalao & Husain, 2009) of its subject and set size. "
+            "Those weights take some attraction for swaps, so we corrected the amplitude to the "
+            "value at which weights and amplitude agree."
         )
-    low, high = WIDTHS[[0, -1]] * 180 / found.period
-    width = f"w from {low:g} to {high:g} and the peak among the observed distances"
+    width = (
+        f"w from {WIDTHS[0]:g} to {WIDTHS[-1]:g} per 180th of the period, and the peak among the "
+        "observed distances"
+    )
     if settings.peak:
         width = f"the peak fixed at {settings.peak:g}°"
     yield (
         "We fitted a derivative of a Gaussian, a·w·√(2e)·Δ·exp(−(w·Δ)²), to the pooled errors by "
         f"least squares, with {width}. Δ is the signed distance from the target, so a positive "
         "amplitude a is attraction. The folded error is the mean of error × sign(Δ) for "
-        f"0° < |Δ| ≤ {found.period / 4:g}°."
+        "distances above zero and up to a quarter of the period."
     )
 
 
@@ -186,10 +196,7 @@ def _around_the_circle(bias: Bias, settings: BiasSettings) -> Iterator[str]:
     found = bias.estimate
     if bias.topic.of_spread:
         shape = "in the same way" if found.searched else "with −cos 4θ in place of sin 4θ"
-        yield (
-            f"For precision, we removed {wording.terms(found.harmonics)} from each subject's "
-            f"errors, and analysed their absolute values {shape}."
-        )
+        yield (f"For precision, we analysed the sizes of the residual errors {shape}.")
     elif found.searched:
         yield (
             "Around the circle, we fitted the pooled errors, less each subject's mean, with the "

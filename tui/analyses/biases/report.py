@@ -33,7 +33,7 @@ def biases_report(found: Found) -> Report:
         tables.subjects(biases, by),
         *(tables.curves(biases, by, own) for own in (False, True)),
     ]
-    methods = [*prose.methods(biases, settings, by), *_omissions(found, biases)]
+    methods = [*prose.methods(biases, settings, by), *_treatments(found, biases)]
     has_swaps = any(bias.topic.against == NON_TARGET for bias in biases)
     return Report(
         TITLE,
@@ -63,20 +63,24 @@ def page(found: Found, subject: Subject, shows: Callable[[Topic], bool], prompt:
         charts.append(figures.group_chart(bias, place, lag))
         if subject in bias.estimate.subjects:
             charts.append(figures.subject_chart(bias, place, lag, subject))
-    notes = [*refusals, *_omissions(found, biases), *_cautions(found, biases)]
+    notes = [*refusals, *_treatments(found, biases), *_cautions(found, biases)]
     return Section(TITLE, _results(found, biases), charts, _tables(found, biases), notes)
 
 
+def _has_studies(found: Found) -> bool:
+    return len(found.data.trials.studies) > 1
+
+
 def _place(found: Found, topic: Topic) -> str:
-    return wording.where(topic, found.result.by, len(found.data.trials.studies) > 1)
+    return wording.where(topic, found.result.by, _has_studies(found))
 
 
 def _results(found: Found, biases: Iterable[Bias]) -> list[str]:
     return [prose.result(each, _place(found, each.topic), found.settings.lag) for each in biases]
 
 
-def _omissions(found: Found, biases: Iterable[Bias]) -> list[str]:
-    each = (prose.omissions(bias, _place(found, bias.topic), found.settings) for bias in biases)
+def _treatments(found: Found, biases: Iterable[Bias]) -> list[str]:
+    each = (prose.treatment(bias, _place(found, bias.topic), found.settings) for bias in biases)
     return list(dict.fromkeys(each))
 
 
@@ -101,10 +105,10 @@ def _refusals(found: Found, is_shown: Callable[[Topic], bool]) -> list[str]:
 def _tables(found: Found, biases: Sequence[Bias]) -> list[Table]:
     kinds = {
         ("biases", "Biases in degrees, with the folded error's 95% interval"): False,
-        ("precision", "Absolute errors around the circle, likewise"): True,
+        ("precision", "Precision: the same for the absolute errors that the bias leaves"): True,
     }
     return [
-        tables.tests(*names, own, found.result.by, found.settings.lag)
+        tables.tests(*names, own, found.result.by, found.settings.lag, _has_studies(found))
         for names, of_spread in kinds.items()
         if (own := [each for each in biases if each.topic.of_spread == of_spread])
     ]

@@ -8,7 +8,6 @@ import pandas as pd
 
 from wmtui.engine.inference.biases.analysis import Bias
 from wmtui.engine.inference.biases.settings import HISTORY
-from wmtui.engine.trials import SUBJECT
 from wmtui.tui.analyses.modelling.phrases import factor_column
 from wmtui.tui.document.report import Column, Table
 from wmtui.tui.document.wording import column_name
@@ -24,7 +23,9 @@ _TESTS = {
 }
 
 
-def tests(name: str, title: str, biases: Sequence[Bias], by: Sequence[str], lag: int) -> Table:
+def tests(
+    name: str, title: str, biases: Sequence[Bias], by: Sequence[str], lag: int, shows_study: bool
+) -> Table:
     rows = []
     for bias in biases:
         found, test = bias.estimate, bias.estimate.population
@@ -42,6 +43,7 @@ def tests(name: str, title: str, biases: Sequence[Bias], by: Sequence[str], lag:
             "width": found.width,
             "peak": found.peak,
             "cycles": found.cycles,
+            "gain": found.gain,
             "harmonics_removed": found.harmonics,
             "n": found.n,
             "subjects": len(found.subjects),
@@ -49,7 +51,7 @@ def tests(name: str, title: str, biases: Sequence[Bias], by: Sequence[str], lag:
         }
         rows.append(_keyed(bias, by, {key: [value] for key, value in values.items()}))
     frame = pd.concat(rows, ignore_index=True)
-    keys = ["against", *(["study"] if frame["study"].nunique() > 1 else [])]
+    keys = ["against", "study"] if shows_study else ["against"]
     levels = dict(zip(frame.columns[2:], map(Column, map(column_name, by)), strict=False))
     return Table(name, title, frame, {key: Column(key) for key in keys} | levels | _TESTS)
 
@@ -59,7 +61,7 @@ def subjects(biases: Sequence[Bias], by: Sequence[str]) -> Table:
     for bias in biases:
         n, amplitude, folded = bias.estimate.scores.T
         names = [each.subject for each in bias.estimate.subjects]
-        values = {SUBJECT[1]: names, "n": n.astype(int), "amplitude": amplitude, "folded": folded}
+        values = {"subject": names, "n": n.astype(int), "amplitude": amplitude, "folded": folded}
         parts.append(_keyed(bias, by, {"measure": _measure(bias), **values}))
     return Table("subjects", "Each subject's amplitude and folded error", _stacked(parts))
 
