@@ -26,6 +26,7 @@ QUICK = {
     "compare": {"model": ["mixture", "slots"]},
     "contrast": {"other_models": False},
     "multilevel": {"max_draws": 100, "share": ["kappa", "p_target"]},
+    "biases": {"permutations": 99},
     "recover": {"repetitions": 10, "model": "mixture"},
     "power": {"repetitions": 10, "subjects": 10, "trials": 50},
     "report": {"repetitions": 100},
@@ -43,6 +44,7 @@ def flawed():
     errors["10"] = (errors["10"] / 10).round() * 10
     columns = {"subject": frame["subject"].astype(str), "set_size": frame["set_size"]}
     error = np.concatenate([errors[name] for name in columns["subject"].unique()])
+    columns["target"] = np.random.default_rng(1).uniform(0, 360, len(frame))
     return pd.DataFrame({**columns, "error": error, "cue": np.resize(["pre", "post"], len(frame))})
 
 

@@ -1,6 +1,6 @@
 """`biases`: how errors depend on earlier trials, other angles and the target itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from wmtui.datasets.dataset import Dataset
@@ -38,25 +38,27 @@ def run(dataset: Dataset, settings: BiasSettings, runner: Runner) -> Work[Biases
 def _view(
     title: str,
     help: str,
-    name: str,
     shows: Callable[[Topic], bool],
-    supports: Callable[[CircularTrials], bool],
+    offered: Callable[[CircularTrials], Sequence[str]],
 ) -> View[BiasSettings, Biases]:
-    prompt = f"To see this bias, press s and enter {name} under against."
+    """`offered` gives the values of `against` that the data support and this view shows."""
     return View(
         "Data",
         title,
         help + _READING,
-        page=lambda outcome, subject: page(outcome, subject, shows, prompt),
-        applies=lambda dataset: dataset.signed and supports(dataset.circular),
+        page=lambda outcome, subject: page(outcome, subject, shows, offered),
+        applies=lambda dataset: dataset.signed and bool(offered(dataset.circular)),
     )
 
 
-def _has_angles(trials: CircularTrials) -> bool:
+def _columns_of_angles(trials: CircularTrials) -> list[str]:
+    """Those that span one cycle of the stimulus."""
+    names = []
     for name in trials.numeric if has_targets(trials) else ():
         with suppress(InputError):
-            return column_period(trials, name, AngleSettings()) > 0
-    return False
+            column_period(trials, name, AngleSettings())
+            names.append(name)
+    return names
 
 
 ANALYSIS = Analysis[BiasSettings, Biases](
@@ -73,9 +75,8 @@ ANALYSIS = Analysis[BiasSettings, Biases](
             "previous one. Errors with the sign of Δ are attraction. Each subject's "
             "stimulus-specific bias is removed first, since it can pass for history. The settings "
             "offer previous-response, and other lags.",
-            "previous or previous-response",
             lambda topic: topic.against in HISTORY,
-            lambda trials: has_targets(trials) and ORDER[0] in trials.frame,
+            lambda trials: HISTORY if has_targets(trials) and ORDER[0] in trials.frame else (),
         ),
         _view(
             "Stimulus",
@@ -83,26 +84,23 @@ ANALYSIS = Analysis[BiasSettings, Biases](
             "bias is removed. A curve that rises through zero marks a value that repels responses, "
             "such as a cardinal orientation. One that falls through zero marks a value that "
             "attracts them, such as the centre of a colour category.",
-            TARGET,
             lambda topic: topic.against == TARGET,
-            has_targets,
+            lambda trials: [TARGET] if has_targets(trials) else [],
         ),
         _view(
             "Neighbour",
             "The mean error against the distance Δ to the non-target that is nearest in value. "
             "Errors with the sign of Δ are attraction. Each trial is weighted by its probability "
             "of being about the target, so that swaps do not count.",
-            NON_TARGET,
             lambda topic: topic.against == NON_TARGET,
-            has_non_targets,
+            lambda trials: [NON_TARGET] if has_non_targets(trials) else [],
         ),
         _view(
             "Other angle",
             "The mean error against the distance Δ to an angle in the file, such as a "
             "distractor's. Errors with the sign of Δ are attraction.",
-            "the name of a column of angles",
             lambda topic: topic.against not in BUILT_IN,
-            _has_angles,
+            _columns_of_angles,
         ),
     ],
 )

@@ -20,8 +20,7 @@ def group_chart(bias: Bias, place: str, lag: int) -> Chart:
     grid = np.linspace(*x.limits, 181)[1:-1]
     fit = Line(grid, found.fitted(grid), ink=1, dashed=True, label="fit")
     title = f"{count(len(found.subjects), 'subject')}: amplitude {degrees(found.amplitude)}"
-    layers = _layers(bias, found.curve)
-    return Chart(_titled(place, title), x, Axis(_y_label(bias)), [*layers[:-1], fit, layers[-1]])
+    return Chart(_titled(place, title), x, Axis(_y_label(bias)), [*_layers(bias, found.curve), fit])
 
 
 def subject_chart(bias: Bias, place: str, lag: int, subject: Subject) -> Chart:

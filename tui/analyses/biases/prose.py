@@ -18,6 +18,7 @@ from wmtui.engine.inference.biases.settings import (
 from wmtui.engine.inference.biases.shapes import WIDTHS
 from wmtui.tui.analyses.biases import wording
 from wmtui.tui.analyses.biases.wording import degrees
+from wmtui.tui.analyses.modelling.phrases import opening
 from wmtui.tui.document.wording import column_listing, count, interval, listing, number, p_value
 
 _NOTABLE_LOSS = 0.05
@@ -33,11 +34,11 @@ def _direction(bias: Bias, sign: float, lag: int) -> str:
     if bias.estimate.searched:
         return "precision that varies with the target" if topic.of_spread else "a bias by target"
     if topic.of_spread:
-        return f"larger errors at the {'obliques' if sign > 0 else 'cardinals'}"
+        return f"lower precision at the {'obliques' if sign > 0 else 'cardinals'}"
     return f"a bias {'away from' if sign > 0 else 'towards'} the cardinals"
 
 
-def verdict(bias: Bias, lag: int) -> str:
+def _verdict(bias: Bias, lag: int) -> str:
     """A clause. Only the test over subjects speaks for the population."""
     found, population = bias.estimate, bias.estimate.population
     if population.p < ALPHA:
@@ -58,6 +59,11 @@ def verdict(bias: Bias, lag: int) -> str:
     return f"there was no reliable {'bias by target' if found.searched else 'cardinal bias'}"
 
 
+def headline(bias: Bias, place: str, lag: int) -> str:
+    clause = "the permutation test has not finished" if math.isnan(bias.p) else _verdict(bias, lag)
+    return f"For {place}, {clause}." if place else f"{opening(clause)}."
+
+
 def result(bias: Bias, place: str, lag: int) -> str:
     found, test = bias.estimate, bias.estimate.population
     shape = ""
@@ -67,15 +73,14 @@ def result(bias: Bias, place: str, lag: int) -> str:
         shape = f" at a distance of {found.peak:.0f}°"
     numbers = f"amplitude {degrees(found.amplitude)}{shape}"
     if math.isnan(bias.p):
-        return f"{f'{place}: ' if place else ''}{numbers}. The permutations are not finished."
+        return headline(bias, place, lag)
     numbers += f", permutation {p_value(bias.p)}"
     if not math.isnan(test.p):
         numbers += (
             f"; folded error {degrees(test.mean)}, 95% CI {interval(test.low, test.high)}, "
             f"t({test.n - 1}) = {number(test.t)}, {p_value(test.p)}"
         )
-    clause = verdict(bias, lag)
-    return f"{f'For {place}, {clause}' if place else clause[0].upper() + clause[1:]} ({numbers})."
+    return f"{headline(bias, place, lag).removesuffix('.')} ({numbers})."
 
 
 def treatment(bias: Bias, place: str, settings: BiasSettings) -> str:

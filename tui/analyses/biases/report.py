@@ -6,7 +6,7 @@ from wmtui.engine.inference.biases.analysis import Bias, Biases, Topic
 from wmtui.engine.inference.biases.settings import NON_TARGET, BiasSettings
 from wmtui.engine.models.registry import get_model
 from wmtui.engine.settings import option_for
-from wmtui.engine.trials import Subject
+from wmtui.engine.trials import CircularTrials, Subject
 from wmtui.tui.analyses.biases import figures, prose, tables, wording
 from wmtui.tui.document.report import Report, Section, Table
 from wmtui.tui.document.wording import listing
@@ -45,8 +45,13 @@ def biases_report(found: Found) -> Report:
     )
 
 
-def page(found: Found, subject: Subject, shows: Callable[[Topic], bool], prompt: str) -> Section:
-    """The subject's curves beside those of their study. `prompt` says how to ask for them."""
+def page(
+    found: Found,
+    subject: Subject,
+    shows: Callable[[Topic], bool],
+    offered: Callable[[CircularTrials], Sequence[str]],
+) -> Section:
+    """The subject's curves beside those of their study. Without any, how to ask for them."""
 
     def is_shown(topic: Topic) -> bool:
         return shows(topic) and topic.study == subject.study
@@ -54,6 +59,8 @@ def page(found: Found, subject: Subject, shows: Callable[[Topic], bool], prompt:
     biases, lag = [each for each in found.result.biases if is_shown(each.topic)], found.settings.lag
     refusals = _refusals(found, is_shown)
     if not biases:
+        names = " or ".join(offered(found.data.circular)) or "its name"
+        prompt = f"To see this bias, press s and enter {names} under against."
         if subject.study not in found.data.trials.studies:
             prompt = "Every subject of this study is excluded."
         return Section(TITLE, refusals or [prompt if found.finished else "Estimating…"])
@@ -63,8 +70,16 @@ def page(found: Found, subject: Subject, shows: Callable[[Topic], bool], prompt:
         charts.append(figures.group_chart(bias, place, lag))
         if subject in bias.estimate.subjects:
             charts.append(figures.subject_chart(bias, place, lag, subject))
-    notes = [*refusals, *_treatments(found, biases), *_cautions(found, biases)]
-    return Section(TITLE, _results(found, biases), charts, _tables(found, biases), notes)
+    summary = results = _results(found, biases)
+    if len(biases) > 1:  # a small screen has room for one full result
+        summary = [prose.headline(each, _place(found, each.topic), lag) for each in biases]
+    notes = [
+        *(results if len(biases) > 1 else ()),
+        *refusals,
+        *_treatments(found, biases),
+        *_cautions(found, biases),
+    ]
+    return Section(TITLE, summary, charts, _tables(found, biases), notes)
 
 
 def _has_studies(found: Found) -> bool:
