@@ -7,7 +7,6 @@ from wmtui.engine.inference.biases.settings import TARGET
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.trials import Subject
 from wmtui.tui.analyses.biases.wording import degrees, reference
-from wmtui.tui.document.wording import count
 from wmtui.tui.plots.figures import Axis, Band, Chart, Layer, Line, Rule
 
 _SHOWN = (0.01, 0.99)
@@ -19,8 +18,8 @@ def group_chart(bias: Bias, place: str, lag: int) -> Chart:
     assert x.limits
     grid = np.linspace(*x.limits, 181)[1:-1]
     fit = Line(grid, found.fitted(grid), ink=1, dashed=True, label="fit")
-    title = f"{count(len(found.subjects), 'subject')}: amplitude {degrees(found.amplitude)}"
-    return Chart(_titled(place, title), x, Axis(_y_label(bias)), [*_layers(bias, found.curve), fit])
+    title = _title("Group", bias, found.amplitude, place)
+    return Chart(title, x, Axis(_y_label(bias)), [*_layers(bias, found.curve), fit])
 
 
 def subject_chart(bias: Bias, place: str, lag: int, subject: Subject) -> Chart:
@@ -31,13 +30,14 @@ def subject_chart(bias: Bias, place: str, lag: int, subject: Subject) -> Chart:
         low, high = np.nanquantile(found.curves, _SHOWN)
         means = found.curves[:, 0]
         limits = min(low, np.nanmin(means)) - 0.1, max(high, np.nanmax(means)) + 0.1
-    title = _titled(place, f"subject {subject.subject}: amplitude {degrees(found.scores[row, 1])}")
+    title = _title(f"Subject {subject.subject}", bias, found.scores[row, 1], place)
     y = Axis(_y_label(bias), limits)
     return Chart(title, _x_axis(bias, lag), y, _layers(bias, found.curves[row]))
 
 
-def _titled(place: str, title: str) -> str:
-    return f"{place}, {title}" if place else title[0].upper() + title[1:]
+def _title(whose: str, bias: Bias, amplitude: float, place: str) -> str:
+    what = "precision" if bias.topic.of_spread else f"bias {degrees(amplitude)}"
+    return f"{whose}: {what}{f', {place}' if place else ''}"
 
 
 def _layers(bias: Bias, curve: Floats) -> list[Layer]:

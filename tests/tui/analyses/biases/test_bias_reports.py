@@ -142,7 +142,7 @@ async def test_the_views_show_the_group_beside_the_subject():
         text = screen_text(pilot)
         assert "Neighbour  Other angle" in text
         assert "There was attraction to the previous target" in text
-        assert "12 subjects: amplitude" in text and "Subject 2: amplitude" in text
+        assert "Group: bias" in text and "Subject 2: bias" in text
         await go_to(pilot, "Data: Other angle")
         await settled(pilot)
         assert "enter distractor under against" in screen_text(pilot)
