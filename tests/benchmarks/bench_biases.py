@@ -16,13 +16,13 @@ VIEWS = {
 
 def views(name):
     with launched(name) as terminal:
-        terminal.wait_for_quiet()
-        terminal.type("7\t\t")
-        terminal.wait_for("Subjects")
-        terminal.wait_for_quiet()
+        terminal.wait_for("K_Pm")
+        for key in "7\t\t":
+            terminal.type(key)
+            terminal.wait_for_quiet()
         seconds = answer_time(terminal, "\t", VIEWS[name]["History"])
         yield Row(f"{name}: the first curve, from no result", seconds)
-        terminal.wait_for(r"permutation\s+p")
+        terminal.wait_for(r"\A.*subject 1 of \d+ *\n")  # no job in the header
         terminal.wait_for_quiet()
         terminal.type("\x1b[Z")
         terminal.wait_for_quiet()

@@ -1,4 +1,4 @@
-"""False positives and recovery of the bias tests. Run with `pytest -s`; it takes 6 minutes."""
+"""False positives and recovery of the bias tests. Run with `pytest -s`; it takes 9 minutes."""
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ NULLS = {
 def simulated(repetitions, design, **settings):
     parts = []
     for seed in range(repetitions):
-        data = loaded(experiment(seed, **design), design.get("period", 180))
+        data = loaded(experiment(seed, **design), design.get("period", 180), accept="period")
         tables = wmtui.biases(data, permutations=199, seed=seed, jobs=1, **settings).tables
         parts.append(tables["biases"])
         if "precision" in tables:
