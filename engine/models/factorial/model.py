@@ -159,8 +159,9 @@ def _parameters(member: Member) -> tuple[Parameter, ...]:
     )
     j1, alpha, tau = variable_precision.MODEL.parameters
     # Errors at small set sizes may be response noise, with a memory that is sharp and falls fast.
-    j1 = replace(j1, high=1e5, starts=(5, 30, 500), switched_off=math.inf)
-    alpha, tau = replace(alpha, starts=(0, 1.2, 3.5)), replace(tau, low=1e-4, starts=(4, 50))
+    # With a huge τ that memory is all or none, like slots.
+    j1 = replace(j1, high=1e5, starts=(5, 30, 500, 2e4), switched_off=math.inf)
+    alpha, tau = replace(alpha, starts=(0, 1.2, 3.5)), replace(tau, low=1e-4, starts=(4, 50, 5e3))
     if is_slots:
         j1 = replace(j1, label="precision of a slot J1", typical=6, plausible=(3, 12))
         j1 = replace(j1, starts=(2, 8, 40), is_particular=True)

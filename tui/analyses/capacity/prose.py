@@ -57,7 +57,7 @@ def f_statistics(test: Equality) -> str:
 def verdict_sentence(result: CapacityResult, scope: Scope) -> str:
     name, test = "Pooled" if scope is None else scope, result.test(scope)
     if not result.standard.tests[scope].n:
-        reason = f"it needs {FEWEST_SET_SIZES} usable set sizes, and no subject has that many"
+        reason = f"K_SD needs {FEWEST_SET_SIZES} usable set sizes, and no subject has that many"
         return f"{name}: no test of equality ({reason})."
     if test is None:
         return f"{name}: fitting one capacity and two."
