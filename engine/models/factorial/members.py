@@ -38,13 +38,16 @@ class Member(NamedTuple):
 
     @property
     def contained(self) -> list[Self]:
-        """The members that this one becomes when one of its factors is switched off."""
+        """The members that this one becomes when one of its factors is switched off.
+
+        A uniform number only comes near to all items, since its largest K is limited.
+        """
         simpler = []
         if self.swaps:
             simpler.append(self._replace(swaps=False))
         if self.precision != "fp":
             simpler.append(self._replace(precision="ep" if self.precision == "vp" else "fp"))
-        if self.number in "fp" and self.precision != "sa":
+        if self.number != "a" and self.precision != "sa":
             simpler.append(self._replace(number="a"))
         return simpler
 
