@@ -11,7 +11,14 @@ import numpy as np
 from wmtui.datasets.filters import Filtering
 from wmtui.engine.errors import InputError
 from wmtui.engine.summaries import Finding, find_problems
-from wmtui.engine.trials import CircularTrials, LocationTrials, Subject, Trials
+from wmtui.engine.trials import (
+    ChangeTrials,
+    CircularTrials,
+    LocationTrials,
+    ModelledTrials,
+    Subject,
+    Trials,
+)
 
 Kind = str
 """A key of `engine.trials.KINDS`."""
@@ -59,6 +66,10 @@ class Dataset:
     @property
     def circular(self) -> CircularTrials:
         return self.of_kind(CircularTrials)
+
+    @property
+    def modelled(self) -> ModelledTrials:
+        return self.trials if isinstance(self.trials, ChangeTrials) else self.circular
 
     @property
     def locations(self) -> LocationTrials:

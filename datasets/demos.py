@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from wmtui.datasets.assemble import circular_trials
+from wmtui.datasets.assemble import circular_trials, labelled
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.index import DEMOS
 from wmtui.engine.contexts.simulate import simulate_locations
@@ -16,12 +16,13 @@ from wmtui.engine.models.registry import get_model
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.numerics.seeds import generator
-from wmtui.engine.trials import CircularTrials, Trials
+from wmtui.engine.trials import ChangeTrials, CircularTrials, Trials
 from wmtui.engine.trials.design import Design, Needs
 
 _TRIALS_PER_CELL = 150
 _AGEING_TRIALS = 100
 _BIAS_TRIALS = 600
+_CHANGE_TRIALS = 50
 # Each subject's parameters are drawn evenly from these ranges.
 _MODELS = {
     "demo-slots": ("slots-plateau", {"capacity": (2.0, 4.5), "sd": (10.0, 15.0)}),
@@ -46,10 +47,9 @@ def demo(name: str) -> Dataset:
         trials = simulate_locations(_LAYOUTS[name], name, subjects)
     elif name in _MODELS:
         trials = circular_demo(name, subjects, _SEEDS[name])
-    elif name == "demo-biases":
-        trials = _biases(name, subjects)
     else:
-        trials = _ageing(name, subjects)
+        make = {"demo-ageing": _ageing, "demo-biases": _biases, "demo-change-detection": _changes}
+        trials = make[name](name, subjects)
     return Dataset(name, trials, simulated=frozenset({name}))
 
 
@@ -131,6 +131,29 @@ def _biases(name: str, subjects: int) -> CircularTrials:
     trials = circular_trials(name, frame, (target + error - other).reshape(-1, 1), 180)
     degrees = np.degrees(distractor.ravel()) / 2 % 180
     return replace(trials, frame=trials.frame.assign(distractor=degrees))
+
+
+def _changes(name: str, subjects: int) -> ChangeTrials:
+    """Slots with a single probe, in blocks of few and of many changes. A load takes a slot."""
+    levels = range(subjects), (0, 1), (30, 70), DEMOS[name].set_sizes, range(_CHANGE_TRIALS)
+    subject, is_loaded, rate, size, turn = (
+        each.ravel() for each in np.meshgrid(*levels, indexing="ij")
+    )
+    rng, change = generator(1, name), 100 * turn < rate * _CHANGE_TRIALS
+    capacity, attention, lean = rng.uniform([3.2, 0.85, -0.1], [5, 1, 0.1], (subjects, 3))[
+        subject
+    ].T
+    in_memory = attention * np.minimum(1, (capacity - is_loaded) / size)
+    guesses = rng.random(len(size)) < rate / 100 + lean
+    answer = np.where(rng.random(len(size)) < in_memory, change, guesses)
+    own = {"set_size": size, "change": change, "answer": answer, "base_rate": rate}
+    frame = pd.DataFrame(own, dtype=np.int64).assign(
+        study=name, subject=subject + 1, load=np.where(is_loaded, "verbal", "none")
+    )
+    shuffled = frame.iloc[np.lexsort([rng.random(len(frame)), rate, is_loaded, subject])]
+    return ChangeTrials(
+        labelled(shuffled.reset_index(drop=True), ["study", "subject", "load"]), "single"
+    )
 
 
 def _with_non_targets(name: str, frame: pd.DataFrame, rng: np.random.Generator) -> CircularTrials:

@@ -22,6 +22,7 @@ _DEMOS = (
     ),
     Listing("demo-ageing", "circular", "demo", "Simulated age groups, cues and spans", 40, (4,)),
     Listing("demo-biases", "circular", "demo", "Simulated orientations with biases", 12, (2,)),
+    Listing("demo-change-detection", "change", "demo", "Simulated change detection", 16, (2, 4, 8)),
     Listing("demo-clear-clusters", "location", "demo", "Simulated dots in clear clusters", 8),
     Listing(
         "demo-overlapping-clusters", "location", "demo", "Simulated dots in overlapping clusters", 8

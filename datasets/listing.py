@@ -7,7 +7,7 @@ from typing import Literal
 @dataclass(frozen=True)
 class Listing:
     name: str
-    kind: Literal["circular", "location"]
+    kind: Literal["circular", "change", "location"]
     origin: Literal["demo", "published", "imported", "collection"]
     description: str
     subjects: int

@@ -10,7 +10,7 @@ NONE = "none"
 """In place of a column: the file has no such column, whatever its names suggest."""
 FINDINGS = (
     *("range", "pile"),
-    *("mirror", "rotation", "scale", "period", "sign", "non-targets", "unrelated"),
+    *("mirror", "rotation", "scale", "period", "sign", "non-targets", "answers", "unrelated"),
     *("labels", "repeats", "subjects"),
 )
 """The kinds of finding: those of coverage, of agreement and of identity."""
@@ -78,6 +78,15 @@ class FileOptions(Settings):
         (), "The data really are as a check found them.", choices=FINDINGS
     )
     sheet: str | None = setting(None, "The sheet or variable to read, where a file has several.")
+    change: str | None = setting(None, "For change detection: column that is 1 if there was one.")
+    answer: str | None = setting(None, "Column that is 1 if the answer was 'change'.")
+    correct: str | None = setting(None, "In place of --answer: column that is 1 if it was right.")
+    display: str | None = setting(
+        None,
+        "At test: single if one item was probed, whole if all were shown.",
+        choices=("single", "whole"),
+    )
+    base_rate: str | None = setting(None, "Column that tells blocks with more changes from others.")
     x: str | None = setting(None, "Column of studied x positions.")
     y: str | None = setting(None, "Column of studied y positions.")
     x_response: str | None = setting(None, "Column of recalled x positions.")
@@ -110,5 +119,6 @@ EXCLUSIVE = (
     ("subject", "subject_pattern"),
     ("set_size", "constant_set_size"),
     ("error", "response"),
+    ("answer", "correct"),
 )
 DEFAULTS = FileOptions()

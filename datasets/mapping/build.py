@@ -10,6 +10,7 @@ from wmtui.datasets.checks import identity
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.files.table import Table
 from wmtui.datasets.mapping import naming
+from wmtui.datasets.mapping.changes import ChangeReader
 from wmtui.datasets.mapping.circular import CircularReader
 from wmtui.datasets.mapping.columns import Columns, option, propose
 from wmtui.datasets.mapping.factors import any_labels, labelled_columns, other_columns
@@ -26,7 +27,11 @@ from wmtui.engine.trials import KINDS, ORDER, SUBJECT
 
 SIMULATED_PREFIX = "simulated-"
 """How `wmtui simulate` begins the names of its studies, so that their files keep the label."""
-_READERS: dict[str, type[Reader]] = {"circular": CircularReader, "location": LocationReader}
+_READERS: dict[str, type[Reader]] = {
+    "circular": CircularReader,
+    "change": ChangeReader,
+    "location": LocationReader,
+}
 
 
 @dataclass(frozen=True, eq=False)

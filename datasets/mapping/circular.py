@@ -23,17 +23,16 @@ from wmtui.datasets.mapping.reader import Reader
 from wmtui.datasets.mapping.recode import recoded, require_roles
 from wmtui.datasets.mapping.redundant import drop_unanswered, require_one_story
 from wmtui.datasets.mapping.rows import Rows
+from wmtui.datasets.mapping.set_sizes import CONSTANT, lacking_set_sizes, read_set_sizes
 from wmtui.datasets.names import feature_in, key
-from wmtui.datasets.options import MAX_SET_SIZE, FileOptions
+from wmtui.datasets.options import FileOptions
 from wmtui.engine.errors import InputError
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.summaries import COARSE_STEP
 from wmtui.engine.trials import CELL, CircularTrials, Groups, Trials
 
-_CONSTANT = "If every trial has the same set size, give --constant-set-size N."
 _TITLE_COLUMNS = ("experiment", "experimentname", "expname", "feature", "task")
-_FEW_VALUES = 20
 _OF_THE_RANGE = ("range", "period", "scale", "sign")
 """The findings that a filter on the angles would bring about."""
 
@@ -53,7 +52,7 @@ class CircularReader(Reader):
             self._difference = self._stored["error"]
         else:
             self._difference = self._stored["response"] - self._stored["target"]
-        self._set_sizes = self._read_set_sizes()
+        self._set_sizes = read_set_sizes(rows, columns)
         rows.shown = rows.keep | ~np.isnan(self._stored[roles[0]])
         if "target" not in chosen and "set_size" in chosen:
             rows.shown |= ~np.isnan(self._set_sizes)
@@ -65,13 +64,13 @@ class CircularReader(Reader):
             absent = [f"{role}s" for role in ("target", "response") if role not in chosen]
             lacks.append(
                 f"no column of errors or of {' and '.join(absent)} was recognised. Give --error, "
-                "or --target and --response (for locations, --x and --y)."
+                "or --target and --response (for locations, --x and --y; for change detection, "
+                "--change)."
             )
-        if "set_size" not in chosen and options.constant_set_size is None:
-            lacks.append(f"no column of set sizes was recognised. Give --set-size. {_CONSTANT}")
+        lacks += lacking_set_sizes(columns, options)
         if lacks and (options.set_size or "").isdecimal() and not chosen["set_size"].isdecimal():
             lacks.append(
-                f"--set-size {options.set_size} is the column {chosen['set_size']}. {_CONSTANT}"
+                f"--set-size {options.set_size} is the column {chosen['set_size']}. {CONSTANT}"
             )
         if lacks:
             raise InputError(f"{table.name}: {' Also, '.join(lacks)} {table.contents()}")
@@ -79,22 +78,6 @@ class CircularReader(Reader):
             raise InputError("--target and --response name the same column. Give two.")
         if options.unsigned and ("error" not in chosen or columns.non_targets):
             raise InputError("--unsigned goes with --error, and without non-targets.")
-
-    def _read_set_sizes(self) -> Floats:
-        rows, given = self.rows, self.rows.options.set_size or ""
-        if rows.options.constant_set_size:
-            return np.broadcast_to(float(rows.options.constant_set_size), len(rows.table))
-        column = self.columns.chosen["set_size"]
-        is_number = given.isdecimal() and given != column
-        hint = f"--set-size {given} is the column {column}. {_CONSTANT}" if is_number else ""
-        sizes = rows.whole_numbers(column, "set size", 1, MAX_SET_SIZE, hint)
-        if (is_number or key(column) == "n") and len(pd.unique(rows.kept(sizes))) > _FEW_VALUES:
-            raise rows.refusal(
-                f"column {column} has values more like trial numbers than set sizes. Name the "
-                f"right column with --set-size. {_CONSTANT}"
-            )
-        rows.notes += filter(None, [hint])
-        return sizes
 
     def answers(self) -> tuple[Floats, Floats | None]:
         return self._difference, None if "error" in self._stored else self._stored["target"]

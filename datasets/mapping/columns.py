@@ -17,9 +17,17 @@ from wmtui.datasets.options import NONE, FileOptions
 from wmtui.engine.errors import InputError
 from wmtui.engine.trials import KINDS, SUBJECT, natural_order
 
+_OF_CHANGES = ("change", "answer", "correct", "base_rate")
+"""Only their tidy names are recognised, and never `correct`."""
 ROLES: dict[Kind, tuple[str, ...]] = {
     "circular": ("subject", "study", "set_size", "target", "response", "error", "trial", "block"),
+    "change": ("subject", "study", "set_size", *_OF_CHANGES, "trial", "block"),
     "location": ("subject", "study", "x", "y", "x_response", "y_response", "trial", "block"),
+}
+_OPTIONS = {
+    "circular": ("unit", "period", "non_targets"),
+    "change": ("display",),
+    "location": ("center", "radius", "probes"),
 }
 _MOST_STUDIES = 100
 
@@ -54,8 +62,8 @@ class Columns:
 
     @property
     def used(self) -> set[str]:
-        """The columns that the trials hold in another form. Blocks and trial numbers may stay."""
-        own = (*KINDS[self.kind].measures, *SUBJECT, "response")
+        """The columns that the trials hold in another form. Blocks, base rates and trials stay."""
+        own = {*KINDS[self.kind].measures, *SUBJECT, "response", "correct"} - {"base_rate"}
         roles = [name for role, name in self.chosen.items() if role in own]
         items = (*self.non_targets, *self.distances, *self.places[1:])
         return {*roles, *items, self.subject, self.file}
@@ -64,15 +72,15 @@ class Columns:
 def propose(table: Table, options: FileOptions) -> Columns:
     given = {
         role: table.find(name, option(role))
-        for role in dict.fromkeys((*ROLES["circular"], *ROLES["location"]))
+        for role in dict.fromkeys(sum(ROLES.values(), ()))
         if (name := getattr(options, role)) not in (None, NONE)
     }
     free = [name for name in table.columns if name not in given.values()]
     usable = [name for name in free if roles_of(name) and _has_values(table, name)]
-    columns = Columns(_kind(given, usable, options), given)
+    columns = Columns(_kind(given, usable, free, options), given)
     for role in ROLES[columns.kind]:
         if getattr(options, role) is None and not _is_ruled_out(role, options):
-            _recognise(columns, role, table, usable)
+            _recognise(columns, role, table, free if role in _OF_CHANGES else usable)
     if columns.kind == "circular":
         _prefer_one_measure(columns, options)
         columns.non_targets = _non_targets(table, options, usable)
@@ -82,6 +90,7 @@ def propose(table: Table, options: FileOptions) -> Columns:
         is_given = options.places or options.distances
         if not is_given and len(recognised) == len(columns.non_targets):
             columns.distances = recognised
+    if columns.kind != "location":
         # They only order the trials, and the rows can do that where these are in doubt.
         for role in ("trial", "block"):
             columns.doubts.pop(role, None)
@@ -129,22 +138,27 @@ def _is_worded(table: Table, column: str) -> bool:
     return isinstance(cells, pd.Categorical) and not any(map(NUMBER.fullmatch, cells.categories))
 
 
-def _kind(given: dict[str, str], usable: Sequence[str], options: FileOptions) -> Kind:
-    circular = [role for role in given if role not in ROLES["location"]]
-    circular += [name for name in ("unit", "period", "non_targets") if getattr(options, name)]
-    location = [role for role in given if role not in ROLES["circular"]]
-    location += [name for name in ("center", "radius", "probes") if getattr(options, name)]
-    if circular and location:
-        raise InputError(
-            f"{option(circular[0])} is for errors on a circle and {option(location[0])} is for "
-            "locations. Give the options of one kind."
-        )
-    if circular or location:
-        return "circular" if circular else "location"
+def _kind(
+    given: dict[str, str], usable: Sequence[str], free: Sequence[str], options: FileOptions
+) -> Kind:
+    named = [*given, *(name for own in _OPTIONS.values() for name in own if getattr(options, name))]
+    kinds_of = {name: [k for k in ROLES if name in (*ROLES[k], *_OPTIONS[k])] for name in named}
+    possible = [kind for kind in ROLES if all(kind in own for own in kinds_of.values())]
+    if not possible:
+        first = min(named, key=lambda name: len(kinds_of[name]))
+        second = next(name for name in named if kinds_of[first][0] not in kinds_of[name])
+        one, other = (f"{option(n)} is for {KINDS[kinds_of[n][0]].holds}" for n in (first, second))
+        raise InputError(f"{one} and {other}. Give the options of one kind.")
+    if len(possible) == 1:
+        return possible[0]
     found = {role for name in usable for role in roles_of(name)}
     has_angles = "error" in found or {"target", "response"} <= found
-    if {"x", "y"} <= found and not (
-        has_angles and ("set_size" in found or "x_response" not in found)
+    if {"change", "answer"} <= set(map(key, free)) and not has_angles:
+        return "change"
+    if (
+        "location" in possible
+        and {"x", "y"} <= found
+        and not (has_angles and ("set_size" in found or "x_response" not in found))
     ):
         return "location"
     return "circular"
@@ -156,12 +170,18 @@ def _is_ruled_out(role: str, options: FileOptions) -> bool:
         "set_size": options.constant_set_size,
         "error": options.response,
         "response": options.error,
+        "answer": options.correct,
+        "correct": "never recognised",
     }
     return rivals.get(role) not in (None, NONE)
 
 
 def _recognise(columns: Columns, role: str, table: Table, usable: Sequence[str]) -> None:
-    found = candidates(role, usable)
+    found = (
+        [n for n in usable if key(n) == key(role)]
+        if role in _OF_CHANGES
+        else candidates(role, usable)
+    )
     tidy = [name for name in found if key(name) == key(role)]
     # Beside `response_angle`, a bare `response` may be a key press, unless the file is tidy.
     if len(tidy) == 1 and {"target", "response"} <= set(map(key, usable)):

@@ -9,6 +9,7 @@ from typing import Literal
 from wmtui.datasets.listing import Listing
 
 HOST = "https://raw.githubusercontent.com"
+_KINDS: dict[str, Literal["change", "location"]] = {"rouder": "change", "dots": "location"}
 
 
 @dataclass(frozen=True)
@@ -27,14 +28,14 @@ class Study:
     citation: str
     pattern: str
     """Matches the names of its files in pins.json."""
-    layout: Literal["ma-lab", "bays-lab", "oberauer", "pascucci", "dots"] = "ma-lab"
+    layout: Literal["ma-lab", "bays-lab", "oberauer", "pascucci", "rouder", "dots"] = "ma-lab"
     period: int = 360
 
     @property
     def listing(self) -> Listing:
         return Listing(
             self.name,
-            "location" if self.layout == "dots" else "circular",
+            _KINDS.get(self.layout, "circular"),
             "published",
             self.description,
             self.subjects,
@@ -137,6 +138,17 @@ _OTHERS = (
         "Pascucci_*",
         layout="pascucci",
         period=180,
+    ),
+    Study(
+        "rouder2008",
+        "Change detection at three base rates (Rouder et al. 2008)",
+        23,
+        (2, 5, 8),
+        "Rouder, J. N., Morey, R. D., Cowan, N., Zwilling, C. E., Morey, C. C., & Pratte, M. S. "
+        "(2008). An assessment of fixed-capacity models of visual working memory. PNAS, 105, "
+        "5975–5979.",
+        "lk2clean.csv",
+        layout="rouder",
     ),
     Study(
         "robbins2014",

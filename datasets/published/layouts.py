@@ -13,7 +13,7 @@ from wmtui.datasets.assemble import circular_trials, labelled
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.published.catalog import Study
 from wmtui.engine.numerics.circular import wrap
-from wmtui.engine.trials import LocationTrials, Trials
+from wmtui.engine.trials import ChangeTrials, LocationTrials, Trials
 
 Files = Mapping[str, Path]
 _COLOR_METHODS = {"7": "scrolling", "8": "wheel"}
@@ -85,6 +85,21 @@ def _pascucci(study: Study, files: Files) -> Trials:
     return replace(trials, frame=trials.frame.assign(rt=data["rt"].to_numpy(np.float64)))
 
 
+def _rouder(study: Study, files: Files) -> Trials:
+    (path,) = files.values()
+    names = {
+        "sub": "subject",
+        "N": "set_size",
+        "ischange": "change",
+        "resp": "answer",
+        "prch": "prch",
+    }
+    names |= {"blk": "shown_in", "trl": "shown_at", "RT": "rt"}
+    frame = pd.read_csv(path)[list(names)].rename(columns=names).assign(study=study.name)
+    frame["base_rate"] = np.rint(100 * frame["prch"]).astype(np.int64)
+    return ChangeTrials(labelled(frame, ["study", "subject", "prch"]), "single")
+
+
 def _in_row_order(frame: pd.DataFrame) -> pd.DataFrame:
     """For rows in the order shown, with no blocks marked: each run of a subject's is a sequence."""
     runs = (frame["subject"] != frame["subject"].shift()).cumsum()
@@ -116,5 +131,6 @@ _LAYOUTS: dict[str, Callable[[Study, Files], Trials]] = {
     "bays-lab": _bays_lab,
     "oberauer": _oberauer,
     "pascucci": _pascucci,
+    "rouder": _rouder,
     "dots": _dots,
 }

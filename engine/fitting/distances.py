@@ -17,7 +17,7 @@ from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.grid import convolve, histogram, nearest_points
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.numerics.statistics import Interval, mean_of_defined, quotient, t_interval
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.trials import ModelledTrials
 from wmtui.engine.trials.design import Design, Needs
 from wmtui.engine.work import Progress, Work
 
@@ -85,12 +85,12 @@ def _weighted_difference(first: Floats, second: Floats) -> tuple[float, float]:
     return (sum1 * n2 - sum2 * n1) / max(n1 + n2, 1), n1 * n2 / max(n1 + n2, 1)
 
 
-def swaps_by_distance(trials: CircularTrials, fits: Fits) -> Work[SwapsByDistance | None]:
+def swaps_by_distance(trials: ModelledTrials, fits: Fits) -> Work[SwapsByDistance | None]:
     """None unless the trials have distances."""
     if NEEDS.unmet_by(trials):
         yield Progress(1.0, _STAGE, lambda: None)
         return
-    distances = trials.non_target_distances[~np.isnan(trials.non_target_errors)]
+    distances = Design.of(trials, NEEDS).distances[~np.isnan(trials.non_target_errors)]
     bins, subjects, model = _bins_for(distances), spread_of_subjects(trials), fits.model
     needs = Needs.of_all([NEEDS, model.needs])
     real = sum(len(trials.subject_rows[subject]) for subject in subjects)

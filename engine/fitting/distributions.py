@@ -10,7 +10,7 @@ from wmtui.engine.fitting.flags import Flag
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.grid import POINTS, histogram
-from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.engine.trials import ModelledTrials, Subject
 from wmtui.engine.trials.design import Design, Needs
 from wmtui.engine.work import Progress, Work
 
@@ -38,7 +38,7 @@ class MeanDistributions:
 
 
 def cells_of(
-    trials: CircularTrials, subject: Subject, needs: Needs, by: Sequence[str] = ()
+    trials: ModelledTrials, subject: Subject, needs: Needs, by: Sequence[str] = ()
 ) -> list[Cell]:
     rows = trials.subject_rows[subject]
     conditions = [trials.frame[name].array.take(rows) for name in by if name != "set_size"]
@@ -46,7 +46,7 @@ def cells_of(
     keys = np.array([set_sizes, *(labels.codes for labels in conditions)])
     order = np.lexsort(keys[::-1])
     runs = np.split(order, np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1)
-    design, errors = Design.of(trials, needs, rows), trials.error[rows]
+    design, errors = Design.of(trials, needs, rows), trials.answers[rows]
     return [
         Cell(
             int(set_sizes[run[0]]),
@@ -59,7 +59,7 @@ def cells_of(
 
 
 def fitted_cells(
-    trials: CircularTrials, fits: Fits, subject: Subject, needs: Needs | None = None
+    trials: ModelledTrials, fits: Fits, subject: Subject, needs: Needs | None = None
 ) -> Iterator[tuple[Cell, int]]:
     """The subject's cells that have estimates, each with its row of the fits."""
     rows = fits.rows_by_levels(subject)
@@ -69,7 +69,7 @@ def fitted_cells(
             yield cell, row
 
 
-def by_set_size(trials: CircularTrials, fits: Fits, subject: Subject) -> dict[int, Floats]:
+def by_set_size(trials: ModelledTrials, fits: Fits, subject: Subject) -> dict[int, Floats]:
     """The observed and the fitted density, (2, POINTS), with the conditions pooled."""
     parts: dict[int, list[tuple[int, Floats]]] = {}
     for cell, row in fitted_cells(trials, fits, subject):
@@ -82,13 +82,16 @@ def by_set_size(trials: CircularTrials, fits: Fits, subject: Subject) -> dict[in
     }
 
 
-def spread_of_subjects(trials: CircularTrials) -> tuple[Subject, ...]:
+def spread_of_subjects(trials: ModelledTrials) -> tuple[Subject, ...]:
     return trials.subjects[:: math.ceil(len(trials.subjects) / MOST_SUBJECTS_AVERAGED)]
 
 
-def mean_distributions(trials: CircularTrials, fits: Fits) -> Work[MeanDistributions]:
-    """The mean of the subjects' curves, which is not the curve of their mean parameters."""
-    subjects = spread_of_subjects(trials)
+def mean_distributions(trials: ModelledTrials, fits: Fits) -> Work[MeanDistributions]:
+    """The mean of the subjects' curves, which is not the curve of their mean parameters.
+
+    Answers in change detection have no curves, and so nobody counts.
+    """
+    subjects = () if fits.choice.task else spread_of_subjects(trials)
     found: dict[int, list[Floats]] = {}
     counted = 0
     for index, subject in enumerate(subjects):

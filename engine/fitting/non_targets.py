@@ -13,7 +13,7 @@ from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.circular import TWO_PI, wrap
 from wmtui.engine.numerics.grid import GRID, POINTS, convolve, histogram
 from wmtui.engine.numerics.statistics import Interval, t_interval
-from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.engine.trials import ModelledTrials, Subject
 from wmtui.engine.trials.design import Needs
 from wmtui.engine.work import Progress, Work
 
@@ -42,11 +42,11 @@ class NonTargetErrors:
         return t_interval(self.near[:, 0] - self.near[:, 1])
 
 
-def has_non_targets(trials: CircularTrials) -> bool:
+def has_non_targets(trials: ModelledTrials) -> bool:
     return not np.isnan(trials.non_target_errors).all()
 
 
-def subject_non_target_errors(trials: CircularTrials, subject: Subject) -> NonTargetErrors | None:
+def subject_non_target_errors(trials: ModelledTrials, subject: Subject) -> NonTargetErrors | None:
     set_sizes, densities, counts = [], [], []
     for cell in cells_of(trials, subject, Needs(non_targets=True)):
         non_targets = cell.design.non_targets
@@ -62,7 +62,7 @@ def subject_non_target_errors(trials: CircularTrials, subject: Subject) -> NonTa
     return NonTargetErrors(np.array(set_sizes), both[:, 0], both[:, 1], near[None])
 
 
-def non_target_errors(trials: CircularTrials) -> Work[NonTargetErrors | None]:
+def non_target_errors(trials: ModelledTrials) -> Work[NonTargetErrors | None]:
     """Over all the subjects who have any."""
     sums: dict[int, Floats] = {}
     counts: dict[int, int] = {}

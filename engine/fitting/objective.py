@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.models.layout import ROW, Layout, block_densities
-from wmtui.engine.models.model import LEAST_DENSITY
+from wmtui.engine.models.layout import FIRST_TRIAL, ROW, Layout, block_densities
+from wmtui.engine.models.model import LEAST_DENSITY, Model
 from wmtui.engine.numerics import fastmath
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.kernel import INNER, kernel
+from wmtui.engine.trials.design import Design
 
 SHARED = -1
 
@@ -27,11 +28,27 @@ class Objective(NamedTuple):
     latest: Floats
     """A row a block: its latest values, and then its log-likelihood there."""
     densities: Floats
+    counts: Floats
+    """How many trials each one of the layout stands for. Empty if each stands for itself."""
+    trials: int
 
 
-def objective_of(layout: Layout, columns: Ints, owners: Ints) -> Objective:
+def objective_of(
+    model: Model,
+    design: Design,
+    errors: Floats,
+    fit_of_trial: Ints | int,
+    columns: Ints,
+    owners: Ints,
+) -> Objective:
+    if model.needs.base_rates:
+        layout, counts, _ = model.counted_layout(design, errors, fit_of_trial)
+    else:
+        layout, counts = model.layout(design, errors, fit_of_trial), np.empty(0)
     latest = np.full((len(layout.blocks), columns.shape[1] + 1), np.nan)
-    return Objective(layout, columns, owners, latest, np.empty(len(layout.order)))
+    return Objective(
+        layout, columns, owners, latest, np.empty(len(layout.order)), counts, len(errors)
+    )
 
 
 @kernel(no_cfunc_wrapper=True)
@@ -47,14 +64,20 @@ def log_likelihood(objective: Objective, point: Floats) -> float:
             latest[block, index] = value
         if has_moved:
             own = block_densities(layout, block, latest[block, :count], objective.densities)
-            latest[block, count] = _sum_of_logs(own)
+            latest[block, count] = _sum_of_logs(
+                own, objective.counts[layout.blocks[block, FIRST_TRIAL] :]
+            )
         total += latest[block, count]
     return total
 
 
 @kernel(**INNER, fastmath=fastmath.SUMS)
-def _sum_of_logs(densities: Floats) -> float:
+def _sum_of_logs(densities: Floats, counts: Floats) -> float:
     total = 0.0
+    if len(counts):
+        for index in range(len(densities)):
+            total += counts[index] * fastmath.log(densities[index] + LEAST_DENSITY)
+        return total
     for index in range(len(densities)):
         total += fastmath.log(densities[index] + LEAST_DENSITY)
     return total

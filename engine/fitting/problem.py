@@ -29,10 +29,14 @@ class Problem:
 
     @classmethod
     def of(cls, model: Model, design: Design, errors: Floats) -> Self:
-        layout, columns = model.layout(design, errors), np.arange(len(model.names))
-        set_sizes, non_targets = layout.blocks[:, SET_SIZE : NON_TARGETS + 1].T.tolist()
-        space = space_of(model, tuple(dict.fromkeys(set_sizes)), max(non_targets))
-        return cls(model, design, errors, objective_of(layout, columns[None], 0 * columns), space)
+        columns = np.arange(len(model.names))
+        objective = objective_of(model, design, errors, 0, columns[None], 0 * columns)
+        set_sizes, non_targets = objective.layout.blocks[:, SET_SIZE : NON_TARGETS + 1].T.tolist()
+        has = {"set_size": design.set_sizes, **design.covariates}
+        partial = ((p.name, *p.only_where) for p in model.parameters if p.only_where)
+        unused = tuple(name for name, column, value in partial if value not in has[column])
+        space = space_of(model, tuple(dict.fromkeys(set_sizes)), max(non_targets), unused)
+        return cls(model, design, errors, objective, space)
 
     @property
     def set_sizes(self) -> set[int]:

@@ -25,7 +25,7 @@ def search(
     `starts` is (boxes, levels, points, coordinates), and a climb begins at each level's best
     point, the highest first. `concentration` is the coordinate of κ, or −1 if there is none.
     """
-    levels, count, trials = starts.shape[1], starts.shape[3], len(objective.densities)
+    levels, count, trials = starts.shape[1], starts.shape[3], objective.trials
     begun, at_start = _best_starts(objective, starts)
     ceilings = _ceilings(at_start, levels, trials)
     maxima, at_maximum = np.empty((len(begun), count)), np.empty(len(begun))

@@ -56,7 +56,7 @@ class Joint:
         errors = np.concatenate([part.errors for part in parts])
         fit_of_trial = np.repeat(np.arange(len(parts)), [len(part.errors) for part in parts])
         owners = np.append(fits, np.full(len(shared), SHARED))
-        objective = objective_of(model.layout(design, errors, fit_of_trial), columns, owners)
+        objective = objective_of(model, design, errors, fit_of_trial, columns, owners)
         return cls(parts, Problem(model, design, errors, objective, space))
 
     @property

@@ -124,12 +124,17 @@ class Space:
 
 
 @functools.lru_cache(maxsize=512)
-def space_of(model: Model, set_sizes: tuple[int, ...], non_targets: int) -> Space:
-    """`set_sizes` are distinct and rising. `non_targets` is the most that any trial has."""
+def space_of(
+    model: Model, set_sizes: tuple[int, ...], non_targets: int, unused: tuple[str, ...] = ()
+) -> Space:
+    """`set_sizes` are distinct and rising. `non_targets` is the most that any trial has.
+
+    The `unused` parameters play a part in none of the trials.
+    """
     bounds, redundant = [], []
     for parameter in model.parameters:
         low, high = parameter.low, parameter.high
-        is_redundant = parameter.needs_non_targets and not non_targets
+        is_redundant = parameter.name in unused or (parameter.needs_non_targets and not non_targets)
         if not parameter.is_fixed:
             is_redundant |= parameter.compares_set_sizes and len(set_sizes) == 1
             if parameter.per_non_target:

@@ -46,7 +46,9 @@ def statuses_of(
         parameter = space.parameters[index]
         vague = _VAGUE_LOGARITHM if parameter.log else high - low
         if space.redundant[index]:
-            is_moot = parameter.needs_non_targets and problem.set_sizes == {1}
+            is_moot = parameter.only_where or (
+                parameter.needs_non_targets and problem.set_sizes == {1}
+            )
             statuses.append(Status.NOT_APPLICABLE if is_moot else Status.UNIDENTIFIED)
         elif low == high or parameter.is_nuisance:
             statuses.append(Status.SOUND)

@@ -17,7 +17,7 @@ from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import unwrapped
 from wmtui.engine.numerics.statistics import quotient, t_quantile
-from wmtui.engine.trials import CircularTrials, Groups
+from wmtui.engine.trials import CircularTrials, Groups, ModelledTrials
 from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work, finish, nested
 
@@ -82,7 +82,7 @@ def _natural_limits(model: Model) -> Floats:
 
 
 def fit_and_summarise(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     choice: ModelChoice,
     by: Sequence[str],
     runner: Runner,
@@ -101,7 +101,7 @@ def fit_and_summarise(
     classified = by_distance = None
     if choice.model.needs.non_targets:
         by_distance = yield from nested(swaps_by_distance(trials, fits), share + 0.1, share + 0.1)
-    if probabilities:
+    if probabilities and isinstance(trials, CircularTrials):
         classified = yield from nested(trial_probabilities(trials, fits), share + 0.1, 1)
     yield Progress(
         1.0, step.stage, lambda: FittedModel(fits, distributions, classified, by_distance)

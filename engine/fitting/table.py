@@ -17,7 +17,7 @@ from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Bools, Floats, Ints
-from wmtui.engine.trials import CELL, SUBJECT, CircularTrials, Groups, Subject
+from wmtui.engine.trials import CELL, SUBJECT, Groups, ModelledTrials, Subject
 from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work
 
@@ -129,7 +129,7 @@ class Fits:
 
 
 def fit_trials(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     choice: ModelChoice,
     by: Sequence[str] = (),
     intervals: bool = False,
@@ -168,7 +168,7 @@ def chunk_for(model: Model) -> int:
     return _FAST_CHUNK if model.fitter else CHUNK // 10 if model.contains else CHUNK
 
 
-def checked_conditions(trials: CircularTrials, model: Model, by: Sequence[str]) -> tuple[str, ...]:
+def checked_conditions(trials: ModelledTrials, model: Model, by: Sequence[str]) -> tuple[str, ...]:
     """Without repeats, and without `study` and `subject`, which always split the fits."""
     for name in by:
         if name not in (*CELL, *trials.conditions):
@@ -180,14 +180,14 @@ def checked_conditions(trials: CircularTrials, model: Model, by: Sequence[str]) 
 
 
 def groups_for(
-    trials: CircularTrials, model: Model, by: Sequence[str], person: Sequence[str] = SUBJECT
+    trials: ModelledTrials, model: Model, by: Sequence[str], person: Sequence[str] = SUBJECT
 ) -> Groups:
     """The trials of each fit."""
     own = SUBJECT if model.spans_set_sizes else CELL
     return trials.groups([*dict.fromkeys([*person, *own, *by])])
 
 
-def trials_in(trials: CircularTrials, groups: Groups, kept: Bools) -> CircularTrials:
+def trials_in(trials: ModelledTrials, groups: Groups, kept: Bools) -> ModelledTrials:
     """The trials of some of their groups, in their own order."""
     if kept.all():
         return trials
@@ -195,7 +195,7 @@ def trials_in(trials: CircularTrials, groups: Groups, kept: Bools) -> CircularTr
 
 
 def batches_of(
-    trials: CircularTrials, model: Model, groups: Groups, size: int, person: Sequence[str] = SUBJECT
+    trials: ModelledTrials, model: Model, groups: Groups, size: int, person: Sequence[str] = SUBJECT
 ) -> Iterator[tuple[Batch, Ints]]:
     """About `size` trials at a time, with their rows. Groups that share values stay together."""
     people = Groups.of(groups.keys, person).of_rows if model.shared else np.arange(len(groups))
@@ -205,7 +205,7 @@ def batches_of(
         offsets, own = groups.offsets[first : last + 1], people[first:last]
         rows = groups.order[offsets[0] : offsets[-1]]
         design = Design.of(trials, model.needs, rows)
-        yield Batch(design, trials.error[rows], offsets - offsets[0], own), rows
+        yield Batch(design, trials.answers[rows], offsets - offsets[0], own), rows
 
 
 def _fit(choice: ModelChoice, assess: bool, intervals: bool, batch: Batch) -> Solutions:

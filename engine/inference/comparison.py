@@ -21,7 +21,7 @@ from wmtui.engine.inference.random_effects import select
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.statistics import t_interval
-from wmtui.engine.trials import SUBJECT, CircularTrials, Subject
+from wmtui.engine.trials import SUBJECT, ModelledTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work, nested
 
 # Scores this close belong to fits that differ only by where the search stopped.
@@ -192,7 +192,7 @@ def criteria(fits: Fits, held_out: Floats | None = None) -> pd.DataFrame:
 
 
 def compare_models(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     choices: Sequence[ModelChoice],
     by: Sequence[str] = (),
     criterion: str = "aic",
@@ -229,8 +229,8 @@ def compare_models(
 
 
 def _trials_for_all(
-    trials: CircularTrials, choices: Sequence[ModelChoice], by: Sequence[str]
-) -> CircularTrials:
+    trials: ModelledTrials, choices: Sequence[ModelChoice], by: Sequence[str]
+) -> ModelledTrials:
     """A fit to a handful of trials gains likelihood that no criterion's penalty makes up for."""
     finest = min(choices, key=lambda choice: choice.model.spans_set_sizes)
     groups = groups_for(trials, finest.model, by)
@@ -245,7 +245,7 @@ def _trials_for_all(
 
 
 def _enter(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     choice: ModelChoice,
     by: Sequence[str],
     folds: Ints | None,

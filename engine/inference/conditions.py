@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from wmtui.engine.trials import BLANK, CELL, CircularTrials
+from wmtui.engine.trials import BLANK, CELL, ModelledTrials
 
 ENOUGH_TRIALS = 25
 """For a cell to be fitted by itself, where it could be pooled with others."""
@@ -23,13 +23,13 @@ _INCIDENTAL = re.compile(
 )
 
 
-def levels_of(trials: CircularTrials, name: str) -> list[str]:
+def levels_of(trials: ModelledTrials, name: str) -> list[str]:
     """In display order. A blank is none."""
     present = trials.frame[name].drop_duplicates().dropna().sort_values()
     return [label for label in map(str, present) if label != BLANK]
 
 
-def _within_subjects(trials: CircularTrials, names: Sequence[str]) -> list[str]:
+def _within_subjects(trials: ModelledTrials, names: Sequence[str]) -> list[str]:
     """Those of the conditions that change between some subject's trials."""
     if not names:
         return []
@@ -43,7 +43,7 @@ def _within_subjects(trials: CircularTrials, names: Sequence[str]) -> list[str]:
     ]
 
 
-def pooled_conditions(trials: CircularTrials, by: Sequence[str]) -> tuple[str, ...]:
+def pooled_conditions(trials: ModelledTrials, by: Sequence[str]) -> tuple[str, ...]:
     """Those whose levels share a fit that is split by `by` alone."""
     return tuple(_within_subjects(trials, [name for name in trials.conditions if name not in by]))
 
@@ -57,7 +57,7 @@ def describes_people(name: str, levels: Sequence[str]) -> bool:
     return bool(_BETWEEN.search(name)) or any(map(_KINDS_OF_PEOPLE.fullmatch, levels))
 
 
-def likely_conditions(trials: CircularTrials) -> list[str]:
+def likely_conditions(trials: ModelledTrials) -> list[str]:
     """Those that could be the manipulation, the likeliest first."""
     counts = {name: len(levels_of(trials, name)) for name in trials.conditions}
     varying = [name for name, levels in counts.items() if levels > 1]
@@ -76,7 +76,7 @@ def likely_conditions(trials: CircularTrials) -> list[str]:
     return sorted(likely, key=rank)
 
 
-def conditions_to_fit_apart(trials: CircularTrials, factors: Sequence[str]) -> tuple[str, ...]:
+def conditions_to_fit_apart(trials: ModelledTrials, factors: Sequence[str]) -> tuple[str, ...]:
     """The likely conditions that cross the factors within subjects, while cells stay large enough.
 
     Trials of unlike precision make a peak with heavy tails, which a fit reads as guessing.
@@ -103,7 +103,7 @@ def _is_plausible(name: str, levels: int, alone: bool) -> bool:
     return is_named_factor(name) or alone or levels <= _USUAL_LEVELS
 
 
-def _in_every_study(trials: CircularTrials, name: str) -> bool:
+def _in_every_study(trials: ModelledTrials, name: str) -> bool:
     if len(trials.studies) == 1:
         return True
     labels = trials.frame[name]

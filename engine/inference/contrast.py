@@ -16,7 +16,8 @@ from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.summaries import measures_for
+from wmtui.engine.trials import ModelledTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 
 
@@ -123,7 +124,7 @@ class Contrast:
 
 
 def contrast(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     design: Factorial,
     choice: ModelChoice,
     names: Sequence[str],
@@ -135,13 +136,16 @@ def contrast(
 
     With no `names`, the model's leading quantities are tested.
     """
-    names = names or [quantity.name for quantity in choice.model.leading]
+    # No model of change detection is fitted to each set size, so only a measure can compare them.
+    usual = [measures_for(choice).usual] if choice.task and "set_size" in design.names else None
+    names = names or usual or [quantity.name for quantity in choice.model.leading]
     wanted = by_estimator(names, choice, signed)
     fitted = wanted.get(Estimator(choice), [])
     if fitted and "set_size" in design.names and choice.model.spans_set_sizes:
         raise InputError(
             f"{choice.name} spans the set sizes, so its parameters cannot differ between them.",
-            "Choose a model that is fitted to each, or another column with {across}.",
+            "Choose a model that is fitted to each, a model-free measure with {parameter}, or "
+            "another column with {across}.",
         )
     shared = {
         Estimator(other): common
@@ -176,7 +180,7 @@ def _with_simple_effects(
     return replace(effect, simple_effects=tuple(simple_effects))
 
 
-def _suits(model: Model, design: Factorial, trials: CircularTrials) -> bool:
+def _suits(model: Model, design: Factorial, trials: ModelledTrials) -> bool:
     if model.spans_set_sizes and ("set_size" in design.names or len(design.set_sizes) < 2):
         return False
     return not model.needs.unmet_by(trials)

@@ -10,7 +10,7 @@ from wmtui.engine.inference.factors import Factor, Factorial, cells_of
 from wmtui.engine.inference.pairing import identity_of
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.statistics import deviations, quotient
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.trials import ModelledTrials
 
 _COLLINEAR = 1e-8
 """The share of a covariate's variance that must be its own."""
@@ -19,7 +19,7 @@ _CONFOUNDED = 0.5
 
 
 def subject_covariates(
-    trials: CircularTrials, factors: Sequence[Factor], names: Sequence[str]
+    trials: ModelledTrials, factors: Sequence[Factor], names: Sequence[str]
 ) -> pd.DataFrame:
     """A row for each person. A value that stands on some of their trials holds for all."""
     people = trials.groups(identity_of(factors))

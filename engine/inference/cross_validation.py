@@ -11,13 +11,13 @@ from wmtui.engine.fitting.table import CHUNK, batches_of, groups_for
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.seeds import generator
-from wmtui.engine.trials import CELL, CircularTrials
+from wmtui.engine.trials import CELL, ModelledTrials
 from wmtui.engine.work import Progress, Runner, Work
 
 FOLDS = 5
 
 
-def assign_folds(trials: CircularTrials, by: Sequence[str], seed: int) -> Ints:
+def assign_folds(trials: ModelledTrials, by: Sequence[str], seed: int) -> Ints:
     """Each cell is dealt evenly among the folds, in an order that is the subject's own."""
     cell_of = trials.groups([*dict.fromkeys([*CELL, *by])]).of_rows
     folds = np.empty(len(trials), np.int64)
@@ -29,7 +29,7 @@ def assign_folds(trials: CircularTrials, by: Sequence[str], seed: int) -> Ints:
 
 
 def cross_validate(
-    trials: CircularTrials, choice: ModelChoice, by: Sequence[str], folds: Ints, runner: Runner
+    trials: ModelledTrials, choice: ModelChoice, by: Sequence[str], folds: Ints, runner: Runner
 ) -> Work[Floats]:
     """The held-out log-likelihood of each group that `fit_trials` would fit."""
     groups = groups_for(trials, choice.model, by)

@@ -16,7 +16,7 @@ from wmtui.engine.inference.covariates import subject_covariates
 from wmtui.engine.inference.factors import Factor, Factorial, cells_of, shape_of
 from wmtui.engine.inference.pairing import chosen_levels, identity_of, with_pairing
 from wmtui.engine.numerics.arrays import Ints
-from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
+from wmtui.engine.trials import SUBJECT, Groups, ModelledTrials
 from wmtui.engine.trials.levels import level_named
 
 MOST_FACTORS, MOST_CELLS = 4, 100
@@ -34,7 +34,7 @@ class Crossing:
     covariates: Sequence[str] = ()
 
 
-def choose_design(trials: CircularTrials, stated: Crossing) -> tuple[Factorial, CircularTrials]:
+def choose_design(trials: ModelledTrials, stated: Crossing) -> tuple[Factorial, ModelledTrials]:
     """The design, and the trials that bear on it.
 
     With no factor named: a likely condition, else set size, else study, else any condition.
@@ -80,8 +80,8 @@ def choose_design(trials: CircularTrials, stated: Crossing) -> tuple[Factorial, 
 
 
 def _design(
-    trials: CircularTrials, names: list[str], stated: Crossing
-) -> tuple[Factorial, CircularTrials]:
+    trials: ModelledTrials, names: list[str], stated: Crossing
+) -> tuple[Factorial, ModelledTrials]:
     levels = chosen_levels({name: levels_of(trials, name) for name in names}, stated.levels)
     if len(names) > MOST_FACTORS or math.prod(map(len, levels.values())) > MOST_CELLS:
         raise InputError(
@@ -134,7 +134,7 @@ def _distinct(values: Ints, *groups: Ints) -> Ints:
     return pd.Series(values).groupby(list(groups)).transform("nunique").to_numpy()
 
 
-def _apart(trials: CircularTrials, names: list[str], by: Sequence[str] | None) -> tuple[str, ...]:
+def _apart(trials: ModelledTrials, names: list[str], by: Sequence[str] | None) -> tuple[str, ...]:
     if by is None:
         return conditions.conditions_to_fit_apart(trials, names)
     within = pooled_conditions(trials, names) if by else ()

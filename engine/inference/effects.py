@@ -8,12 +8,13 @@ import numpy as np
 
 from wmtui.engine.inference.estimators import estimator_of
 from wmtui.engine.models.model import Model
+from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import nearest_turn
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.simulation.population import Population
 from wmtui.engine.simulation.subjects import simulate_subjects, stated_design
-from wmtui.engine.summaries.measures import MEASURES, expected_measures
+from wmtui.engine.summaries import measures_for
 from wmtui.engine.trials.design import Design
 
 Source = Literal["stated", "pilot", "assumed"]
@@ -32,9 +33,10 @@ class StatedEffect:
     mean: float | None = None
     spread: float | None = None
 
-    def quantity_in(self, model: Model) -> str:
+    def quantity_in(self, choice: ModelChoice) -> str:
         """By default the SD, or else the model's first."""
-        if self.name in MEASURES and not MEASURES[self.name].is_direction:
+        model, measures = choice.model, measures_for(choice).quantities
+        if self.name in measures and not measures[self.name].is_direction:
             return self.name
         leading = [quantity.name for quantity in model.leading]
         return model.quantity(self.name or ("sd" if "sd" in leading else leading[0])).name
@@ -54,7 +56,7 @@ class Change:
 
 def change_of(effect: StatedEffect, population: Population) -> Change:
     """What is not stated is assumed: an example effect, which varies by half its size."""
-    name, size = effect.quantity_in(population.choice.model), effect.mean
+    name, size = effect.quantity_in(population.choice), effect.mean
     if size is None:
         typical = population.quantity(population.values, name).mean()
         size = float(f"{_EXAMPLE_EFFECT * typical:.2g}")
@@ -81,8 +83,9 @@ def true_scores(population: Population, values: Floats, name: str) -> Floats:
     for cell, size in enumerate(population.set_sizes):
         design = stated_design([size], _DISPLAYS).with_random_items(generator(size), model.needs)
         own = kinds[:, 0 if model.spans_set_sizes else cell]
-        densities = np.array([model.mean_density(row, design) for row in own])
-        scores.append(expected_measures(densities, population.period)[name])
+        scores.append(
+            measures_for(population.choice).expected(model, own, design, population.period)[name]
+        )
     return np.asarray(np.mean(scores, axis=0)[kind_of_subject.ravel()])
 
 

@@ -1,7 +1,7 @@
 """What turns a cell's trials into a score: a fitted model, or a model-free measure."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,18 +14,23 @@ from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.models.registry import ModelChoice, get_model
 from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.summaries.measures import MEASURES, describe
-from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
-
-UNBIASED = "mean_abs_error"
-"""A mean has no bias however few its trials. The other measures and all fits have some."""
+from wmtui.engine.summaries import Measures, measures_for
+from wmtui.engine.trials import SUBJECT, Groups, ModelledTrials
 
 
 @dataclass(frozen=True)
 class Estimator:
     choice: ModelChoice | None
     """None for the model-free measures."""
-    signed: bool = True
+    model_free: Measures | None = None
+
+    @property
+    def measures(self) -> Measures:
+        """Those of its kind of response."""
+        if self.choice:
+            return measures_for(self.choice)
+        assert self.model_free
+        return self.model_free
 
     @property
     def name(self) -> str:
@@ -33,7 +38,7 @@ class Estimator:
 
     @property
     def quantities(self) -> Mapping[str, Quantity]:
-        return self.choice.model.quantities if self.choice else MEASURES
+        return self.choice.model.quantities if self.choice else self.measures.quantities
 
     @property
     def spans_set_sizes(self) -> bool:
@@ -41,16 +46,18 @@ class Estimator:
 
     @property
     def layout(self) -> Model:
-        """Measures take the trials as the mixture does: by set size, and the errors alone."""
-        return self.choice.model if self.choice else get_model("mixture")
+        """Measures take the trials as the mixture does: by set size, and many at a time."""
+        if self.choice:
+            return self.choice.model
+        return replace(get_model("mixture"), needs=self.measures.needs)
 
     def cells(
-        self, trials: CircularTrials, by: Sequence[str], person: Sequence[str] = SUBJECT
+        self, trials: ModelledTrials, by: Sequence[str], person: Sequence[str] = SUBJECT
     ) -> Groups:
         return groups_for(trials, self.layout, by, person)
 
     def batches(
-        self, trials: CircularTrials, cells: Groups, person: Sequence[str] = SUBJECT
+        self, trials: ModelledTrials, cells: Groups, person: Sequence[str] = SUBJECT
     ) -> Iterator[Batch]:
         model = self.layout
         return (batch for batch, _ in batches_of(trials, model, cells, chunk_for(model), person))
@@ -59,8 +66,8 @@ class Estimator:
         """Every quantity in each cell, and NaN where there is none to average or test."""
         if self.choice:
             return fit_batch(self.choice.model, batch).usable(self.choice.model, period)
-        found = describe(batch.errors, batch.offsets, period, self.signed)
-        for name in found.keys() - {UNBIASED}:
+        found = self.measures.describe(batch.design, batch.errors, batch.offsets, period)
+        for name in found.keys() - set(self.measures.unbiased):
             found[name] = np.where(batch.sizes < LEAST_TRIALS, np.nan, found[name])
         return found
 
@@ -69,15 +76,16 @@ def estimator_of(name: str, choice: ModelChoice, signed: bool = True) -> Estimat
     """`bias` is the model's parameter if it has one, and otherwise the mean error."""
     if name in choice.model.quantities:
         return Estimator(choice)
-    if name not in MEASURES:
+    measures = measures_for(choice, signed)
+    if name not in measures.quantities:
         known = ", ".join(choice.model.quantities)
         raise InputError(
             f"{choice.name} has no parameter {name!r}. It has {known}, and the model-free measures "
-            f"are {', '.join(MEASURES)}."
+            f"are {', '.join(measures.quantities)}."
         )
-    if MEASURES[name].is_direction and not signed:
+    if measures.quantities[name].is_direction and not signed:
         raise InputError(f"These errors have no signs, so they have no {name}.")
-    return Estimator(None, signed)
+    return Estimator(None, measures)
 
 
 def by_estimator(

@@ -14,7 +14,7 @@ from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.numerics.circular import circular_mean, nearest_turn, unwrapped
 from wmtui.engine.numerics.statistics import mean
-from wmtui.engine.trials import SUBJECT, CircularTrials, Groups, Subject
+from wmtui.engine.trials import SUBJECT, Groups, ModelledTrials, Subject
 from wmtui.engine.work import Progress, Runner, Work
 
 _FEW_TRIALS = 100
@@ -112,7 +112,7 @@ class Factorial:
         return np.asarray(grid.reshape(len(scores), len(self.members), -1)[self.members.T])
 
     def scores(
-        self, trials: CircularTrials, estimator: Estimator, names: Sequence[str], runner: Runner
+        self, trials: ModelledTrials, estimator: Estimator, names: Sequence[str], runner: Runner
     ) -> Work[dict[str, Scores]]:
         person = list(self.people.columns)
         cells, parts = estimator.cells(trials, [*self.names, *self.by], person), []

@@ -77,7 +77,7 @@ def assumptions_from(
     tests = {name: each.difference for name, each in pilot.effects.items()}
     sizes = {name: abs(test.effect_size) for name, test in tests.items() if not np.isnan(test.p)}
     population = pilot.population
-    name = max(sizes, key=sizes.__getitem__, default=effect.quantity_in(population.choice.model))
+    name = max(sizes, key=sizes.__getitem__, default=effect.quantity_in(population.choice))
     effect = replace(effect, name=name)
     noise_of = partial(
         measurement_noise, design=pilot.design, name=name, seed=plan.seed, runner=runner

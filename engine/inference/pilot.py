@@ -21,7 +21,7 @@ from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import unwrapped
 from wmtui.engine.simulation.population import Population
 from wmtui.engine.simulation.subjects import stated_design
-from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
+from wmtui.engine.trials import SUBJECT, Groups, ModelledTrials
 from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work, nested
 
@@ -43,8 +43,8 @@ class Pilot:
 
 
 def pilot_design(
-    trials: CircularTrials, across: Sequence[str], levels: Sequence[str], factors: int
-) -> tuple[Factorial | None, CircularTrials]:
+    trials: ModelledTrials, across: Sequence[str], levels: Sequence[str], factors: int
+) -> tuple[Factorial | None, ModelledTrials]:
     """A pilot need not have the plan's factors, unless they are named. With its trials."""
     if across or levels:
         design, chosen = choose_design(trials, Crossing(across, levels))
@@ -63,7 +63,7 @@ def pilot_design(
 
 
 def fit_pilot(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     factorial: Factorial | None,
     choice: ModelChoice,
     effect: StatedEffect,
@@ -71,7 +71,7 @@ def fit_pilot(
     runner: Runner,
 ) -> Work[Pilot]:
     """Its subjects are the population: in the first cell, if it has factors."""
-    by, names = factorial.names if factorial else [], [effect.quantity_in(choice.model)]
+    by, names = factorial.names if factorial else [], [effect.quantity_in(choice)]
     factors = factorial.factors if factorial else ()
     if factorial and not effect.name:
         names = [quantity.name for quantity in choice.model.leading]

@@ -116,7 +116,7 @@ def usual_set_sizes(model: Model) -> tuple[int, ...]:
 def power_from_stated(
     population: Population, effect: StatedEffect, plan: PowerPlan, runner: Runner
 ) -> Work[Power]:
-    population = with_usual_spread(population, effect.quantity_in(population.choice.model))
+    population = with_usual_spread(population, effect.quantity_in(population.choice))
     return simulate_power(population, change_of(effect, population), plan, runner)
 
 

@@ -27,7 +27,7 @@ from wmtui.engine.simulation.subjects import (
     trials_per_fit,
     with_trials,
 )
-from wmtui.engine.trials import SUBJECT, CircularTrials
+from wmtui.engine.trials import SUBJECT, ModelledTrials
 from wmtui.engine.trials.design import Design, Needs
 from wmtui.engine.work import Progress, Runner, Work, chunks
 
@@ -64,7 +64,7 @@ class Template(NamedTuple):
 
 
 def observed_templates(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     by: Sequence[str],
     plan: RecoveryPlan,
     from_fits: bool | None = None,
@@ -82,7 +82,7 @@ def observed_templates(
         require_room(len(rows := groups.rows(int(group))))
         rows = rows[np.argsort(set_sizes[rows], kind="stable")]
         design = Design.of(trials, plan.needs, rows)
-        real = Responses(design, design, trials.error[rows]) if from_fits else None
+        real = Responses(design, design, trials.answers[rows]) if from_fits else None
         templates.append(Template(with_trials(design, count) if count else design, real))
     return templates
 
@@ -94,7 +94,7 @@ def usual_models(several_set_sizes: bool) -> list[str]:
     return ["mixture", "sdm", "tcc"]
 
 
-def usual_models_for(trials: CircularTrials, by: Sequence[str]) -> list[str]:
+def usual_models_for(trials: ModelledTrials, by: Sequence[str]) -> list[str]:
     """The same, with `swap` too if everyone has non-targets."""
     groups = trials.groups([*SUBJECT, *checked_conditions(trials, get_model("mixture"), by)])
     sizes, starts = trials.frame["set_size"].to_numpy()[groups.order], groups.offsets[:-1]

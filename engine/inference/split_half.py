@@ -17,7 +17,7 @@ from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import unwrapped
 from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.numerics.statistics import mean_of_defined, quotient
-from wmtui.engine.trials import SUBJECT, CircularTrials, Groups
+from wmtui.engine.trials import SUBJECT, Groups, ModelledTrials
 from wmtui.engine.work import Progress, Runner, Work
 
 MOST_SPLITS = 200
@@ -51,7 +51,7 @@ class SplitHalves(NamedTuple):
 
 
 def split_halves(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     wanted: Mapping[Estimator, Sequence[str]],
     by: Sequence[str],
     splits: int,
@@ -93,8 +93,8 @@ def _halves(
 
 
 def deal(batch: Batch, seed: int, *path: int) -> Iterator[Batch]:
-    """Two halves of every cell at random, with each of its set sizes shared evenly."""
-    rng, cell, sizes = generator(seed, "halves", *path), batch.fit_of_trial, batch.design.set_sizes
+    """Two halves of every cell at random, with each of its kinds of trial shared evenly."""
+    rng, cell, sizes = generator(seed, "halves", *path), batch.fit_of_trial, batch.design.strata
     strata = cell * (sizes.max() + 1) + sizes
     shuffled = rng.permutation(len(cell))
     # Small integers sort in linear time.

@@ -1,6 +1,7 @@
 """The interface of a response model: a likelihood and a simulator.
 
-Errors are radians on the full circle, and densities are per radian. A model's `values` are an
+Errors are radians on the full circle, and densities are per radian. In change detection the
+answers, 1 or 0, take their place, and a density is a probability. A model's `values` are an
 array in the order of its `parameters`. Its `estimates` are what people read and state: the
 parameters and derived quantities by name, with angles in degrees of the stimulus.
 """
@@ -107,7 +108,7 @@ class Model:
 
     @property
     def takes_swaps(self) -> bool:
-        return not (self.needs.non_targets or self.with_swaps_is)
+        return not (self.needs.non_targets or self.with_swaps_is or self.needs.base_rates)
 
     @property
     def is_symmetric(self) -> bool:
@@ -171,6 +172,24 @@ class Model:
     def layout(self, design: Design, errors: Floats, row_of_trial: Ints | int = 0) -> Layout:
         """The trials as the kernels read them."""
         return lay_out(design, errors, row_of_trial, self.needs, *self._compiled)
+
+    def counted_layout(
+        self, design: Design, errors: Floats, rows: Ints | int
+    ) -> tuple[Layout, Floats, Ints]:
+        """With trials that are alike laid out once. Then their counts, and each trial's place."""
+        errors = np.abs(errors) if self.is_symmetric else errors
+        kinds, rows = np.arange(len(errors)), np.broadcast_to(rows, len(errors))
+        if self.needs == Needs() or self.needs.base_rates:
+            # Responses on a grid differ by rounding alone.
+            (distinct, codes), strata = (
+                np.unique(errors.round(9), return_inverse=True),
+                design.strata,
+            )
+            kinds = (rows * (strata.max() + 1) + strata) * len(distinct) + codes
+        _, firsts, places = np.unique(kinds, return_index=True, return_inverse=True)
+        layout = self.layout(design[firsts], errors[firsts], rows[firsts])
+        places = np.argsort(layout.order)[places]
+        return layout, np.bincount(places).astype(np.float64), places
 
     def _laid_out(self, values: Floats, design: Design, errors: Floats) -> tuple[Layout, Floats]:
         """With the distinct rows of the values, since the kernels run once for each."""

@@ -73,6 +73,8 @@ class Parameter(Quantity):
     """Whether all values above the largest set size predict the same."""
     compares_set_sizes: bool = False
     """Whether it is redundant, and so held at zero, when there is one set size."""
+    only_where: tuple[str, int] | None = None
+    """The set size or covariate, and its value, in whose trials alone it plays a part."""
     per_non_target: bool = False
     """Whether it is a probability for each non-target, and so at most 1 over their number."""
     shared: bool = False

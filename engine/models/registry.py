@@ -11,6 +11,7 @@ from wmtui.engine.errors import InputError
 from wmtui.engine.models.attraction import Attraction, with_attraction
 from wmtui.engine.models.bias import with_bias
 from wmtui.engine.models.constraints import constrained, fixed_values, parameter_behind
+from wmtui.engine.models.detection import Task
 from wmtui.engine.models.factorial.members import MEMBERS, Member
 from wmtui.engine.models.model import Model
 from wmtui.engine.models.similarity import Similarity
@@ -31,8 +32,9 @@ NAMES = (
 )
 """The model `a-b` is `MODEL` in `a_b.py`."""
 CAPACITY_NAMES = ("one-capacity", "two-capacities")
-ALL_NAMES = (*NAMES, *CAPACITY_NAMES, *MEMBERS)
-"""With those that are fitted only on request: the capacity test's, and the factorial family."""
+CHANGE_NAMES = ("slots-attention", "signal-detection")
+ALL_NAMES = (*NAMES, *CHANGE_NAMES, *CAPACITY_NAMES, *MEMBERS)
+"""With those of change detection, the capacity test's, and the factorial family."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class ModelChoice:
     """Parameters with their values on the full circle."""
     shared: tuple[str, ...] = ()
     attraction: Attraction | None = None
+    task: Task | None = None
+    """For a model of change detection."""
 
     @property
     def model(self) -> Model:
@@ -88,6 +92,8 @@ def _built(choice: ModelChoice) -> Model:
         from wmtui.engine.models.factorial.model import model_of
 
         model = model_of(Member.named(choice.name))
+    elif choice.task:
+        model = _module(choice.name).for_task(choice.task)
     elif choice.similarity and takes_similarity(choice.name):
         model = _module(choice.name).with_similarity(choice.similarity)
     else:

@@ -25,7 +25,7 @@ from wmtui.engine.multilevel.sampling import Effort, Sample, Sampling, draw_samp
 from wmtui.engine.multilevel.specification import Specification
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.seeds import generator
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.trials import ModelledTrials
 from wmtui.engine.work import Progress, Runner, Work, nested
 
 _APPROXIMATE_DRAWS = 200
@@ -66,7 +66,7 @@ class MultilevelFit:
 
 
 def fit_multilevel(
-    trials: CircularTrials, stated: Sequence[Specification], effort: Effort, runner: Runner
+    trials: ModelledTrials, stated: Sequence[Specification], effort: Effort, runner: Runner
 ) -> Work[MultilevelFit]:
     """The first is fitted in full, and the others as far as comparing them needs."""
     yield Progress(0.0, "Building the model")
@@ -109,7 +109,7 @@ def fit_multilevel(
 
 
 def prepare(
-    trials: CircularTrials, multilevel: Multilevel, rows: Ints, runner: Runner
+    trials: ModelledTrials, multilevel: Multilevel, rows: Ints, runner: Runner
 ) -> Work[tuple[Fits, Posterior, Ints]]:
     """Each subject's own fits, the posterior, and each trial's place in its layout."""
     choice, factors, person = multilevel.choice, multilevel.factors, multilevel.person

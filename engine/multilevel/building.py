@@ -16,14 +16,14 @@ from wmtui.engine.multilevel.model import Multilevel, Points
 from wmtui.engine.multilevel.priors import parse_priors
 from wmtui.engine.multilevel.specification import Specification, require_levels, standardised
 from wmtui.engine.numerics.arrays import Ints
-from wmtui.engine.trials import CircularTrials, Groups
+from wmtui.engine.trials import Groups, ModelledTrials
 from wmtui.engine.trials.design import Design
 
 FEWEST_SUBJECTS = 3
 MOST_FIXED, MOST_VARYING, MOST_SUBJECT_EFFECTS = 256, 64, 12_000
 
 
-def build(trials: CircularTrials, stated: Specification) -> tuple[Multilevel, Ints]:
+def build(trials: ModelledTrials, stated: Specification) -> tuple[Multilevel, Ints]:
     """The model, and the row of it that each trial belongs to."""
     model, (factors, numeric) = stated.choice.model, stated.factors_and_covariates(trials)
     person = stated.person(trials, factors)

@@ -11,8 +11,8 @@ from wmtui.engine.multilevel.model import Multilevel
 from wmtui.engine.numerics import fastmath
 from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.numerics.kernel import INNER, kernel
-from wmtui.engine.trials import CircularTrials
-from wmtui.engine.trials.design import Design, Needs
+from wmtui.engine.trials import ModelledTrials
+from wmtui.engine.trials.design import Design
 
 _DIFFERENCE = 1e-6
 
@@ -27,22 +27,12 @@ class Likelihood(NamedTuple):
     estimated: Bools
 
     @classmethod
-    def of(cls, multilevel: Multilevel, trials: CircularTrials, rows: Ints) -> tuple[Self, Ints]:
+    def of(cls, multilevel: Multilevel, trials: ModelledTrials, rows: Ints) -> tuple[Self, Ints]:
         """With each trial's place in the layout's order."""
         model, design = multilevel.model, Design.of(trials, multilevel.model.needs)
-        errors = np.abs(trials.error) if model.is_symmetric else trials.error
-        kinds = np.arange(len(rows))
-        if model.needs == Needs():
-            # Responses on a grid differ by rounding alone.
-            distinct, codes = np.unique(errors.round(9), return_inverse=True)
-            kinds = (rows * (design.set_sizes.max() + 1) + design.set_sizes) * len(distinct) + codes
-        _, firsts, places = np.unique(kinds, return_index=True, return_inverse=True)
-        layout = model.layout(design[firsts], errors[firsts], rows[firsts])
-        places = np.argsort(layout.order)[places]
+        layout, counts, places = model.counted_layout(design, trials.answers, rows)
         estimated = np.ascontiguousarray(multilevel.rows.estimated)
-        return cls(
-            layout, np.bincount(places).astype(np.float64), multilevel.links, estimated
-        ), places
+        return cls(layout, counts, multilevel.links, estimated), places
 
 
 @kernel(**INNER)

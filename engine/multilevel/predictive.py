@@ -1,5 +1,7 @@
-"""Posterior predictive checks: each condition's errors, beside those that the fit gives."""
+"""Posterior predictive checks: each condition's responses, beside those that the fit gives."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,8 @@ from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.random import new_states
 from wmtui.engine.numerics.seeds import replicate_seeds
 from wmtui.engine.simulation.responses import respond
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.summaries.changes import rates
+from wmtui.engine.trials import ModelledTrials
 from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Work
 
@@ -24,11 +27,13 @@ MEAN_ABS_ERROR, NEAR, FAR = range(BANDS, BANDS + 3)
 
 
 class Checks(NamedTuple):
-    """Each is (conditions, statistics), in shares of trials and in radians."""
+    """The arrays are (conditions, statistics), in shares of trials and in radians."""
 
     observed: Floats
     predicted: Floats
     sd: Floats
+    set_sizes: tuple[int, ...] = ()
+    """In change detection, whose statistics are the hit rate at each and then the false alarms."""
 
     @property
     def z(self) -> Floats:
@@ -37,13 +42,14 @@ class Checks(NamedTuple):
     @property
     def misfits(self) -> list[tuple[int, int]]:
         """The condition and statistic of each, the worst first."""
-        size = np.abs(self.z[:, BANDS:])
-        found = [(cell, BANDS + at) for cell, at in np.argwhere(size > MISFIT).tolist()]
+        first = 0 if self.set_sizes else BANDS
+        size = np.abs(self.z[:, first:])
+        found = [(cell, first + at) for cell, at in np.argwhere(size > MISFIT).tolist()]
         return sorted(found, key=lambda place: -abs(self.z[place]))
 
 
 def check_predictions(
-    multilevel: Multilevel, draws: Draws, trials: CircularTrials, rows: Ints, seed: int
+    multilevel: Multilevel, draws: Draws, trials: ModelledTrials, rows: Ints, seed: int
 ) -> Work[Checks]:
     """The same subjects do the same trials again. `rows` has each trial's row of the model."""
     order, draws = np.argsort(rows, kind="stable"), draws.thinned(REPLICATES)
@@ -51,16 +57,25 @@ def check_predictions(
     offsets = np.append(0, np.bincount(rows).cumsum())
     cells = multilevel.grouped(multilevel.factors)[1][rows[order]]
     values = np.hstack([own for _, own in draws.values(multilevel, multilevel.rows)])
+    sizes = task.set_sizes if (task := multilevel.choice.task) else ()
+    statistics = partial(_rates, design, sizes) if sizes else _statistics
     replicates = []
     for index, own in enumerate(values):
         seeds = replicate_seeds(range(index, index + 1), len(own), seed, "predictions")
         errors = respond(multilevel.model, own, design, offsets, new_states(np.array(seeds)))
-        replicates.append(_statistics(errors, cells))
+        replicates.append(statistics(errors, cells))
         yield Progress(index / len(values), "Checking predictions")
     # One trial more or less is never a misfit, though the model predicts none.
     sd = np.hypot(np.std(replicates, axis=0, ddof=1), 1 / np.bincount(cells)[:, None])
-    checks = Checks(_statistics(trials.error[order], cells), np.mean(replicates, axis=0), sd)
+    checks = Checks(
+        statistics(trials.answers[order], cells), np.mean(replicates, axis=0), sd, sizes
+    )
     yield Progress(1.0, "Checking predictions", lambda: checks)
+
+
+def _rates(design: Design, sizes: Sequence[int], answers: Floats, cells: Ints) -> Floats:
+    places, count = cells * len(sizes) + np.searchsorted(sizes, design.set_sizes), cells.max() + 1
+    return np.hstack([*rates(design, answers, places, count * len(sizes))[0].reshape(2, count, -1)])
 
 
 def _statistics(errors: Floats, cells: Ints) -> Floats:

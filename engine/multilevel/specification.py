@@ -20,7 +20,7 @@ from wmtui.engine.multilevel.formula import (
 )
 from wmtui.engine.numerics.arrays import Bools, Floats
 from wmtui.engine.numerics.statistics import standard_deviation
-from wmtui.engine.trials import BLANK, SUBJECT, CircularTrials, Groups
+from wmtui.engine.trials import BLANK, SUBJECT, Groups, ModelledTrials
 
 MOST_LEVELS = 16
 _IN_TABLES = ("parameter", "median", "low", "high", "own", "typical", "centre", "statistic", "z")
@@ -74,7 +74,7 @@ class Specification:
         names = dict.fromkeys(self.covariates)
         return [Variable(name, "scale" if name == "set_size" else "") for name in names]
 
-    def factors_and_covariates(self, trials: CircularTrials) -> tuple[list[str], list[Variable]]:
+    def factors_and_covariates(self, trials: ModelledTrials) -> tuple[list[str], list[Variable]]:
         """A column of numbers is a factor if it is a condition, unless it is called a covariate."""
         known = (*trials.conditions, "set_size", "study", *trials.covariates, *trials.details)
         numeric = {*trials.covariates, *self.covariates} - {"set_size"}
@@ -90,12 +90,12 @@ class Specification:
         covariates = [each for each in variables if each.function or each.column in numeric]
         return [each.column for each in variables if each not in covariates], covariates
 
-    def complete(self, trials: CircularTrials) -> Bools:
+    def complete(self, trials: ModelledTrials) -> Bools:
         """The trials that have a level of every factor."""
         factors, _ = self.factors_and_covariates(trials)
         return np.asarray((trials.frame[factors] != BLANK).all(axis=1))
 
-    def person(self, trials: CircularTrials, factors: Sequence[str]) -> tuple[str, ...]:
+    def person(self, trials: ModelledTrials, factors: Sequence[str]) -> tuple[str, ...]:
         """The columns that tell people apart, with any groups that were each numbered from 1."""
         groups = [
             name
@@ -125,7 +125,7 @@ def parts_of(text: str) -> list[str]:
     return [part.strip() for part in re.findall(r"(?:`[^`]*`|[^,])+", text) if part.strip()]
 
 
-def require_levels(trials: CircularTrials, name: str, person: Sequence[str]) -> None:
+def require_levels(trials: ModelledTrials, name: str, person: Sequence[str]) -> None:
     """Refuses a factor with too few or too many levels, or a level that one person alone has."""
     people = trials.groups([*dict.fromkeys([*person, name])]).keys[name].astype(str).value_counts()
     if not 2 <= len(people) <= MOST_LEVELS:
@@ -142,7 +142,7 @@ def require_levels(trials: CircularTrials, name: str, person: Sequence[str]) -> 
 
 
 def standardised(
-    trials: CircularTrials, variable: Variable, people: Groups
+    trials: ModelledTrials, variable: Variable, people: Groups
 ) -> tuple[Floats, Covariate]:
     """Each trial's value. The mean and SD are across people if each has one value, else trials."""
     column, function = variable

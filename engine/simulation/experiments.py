@@ -8,15 +8,26 @@ import pandas as pd
 
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.table import batches_of, fit_trials, groups_for
+from wmtui.engine.models.parameters import Quantity
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.numerics.random import new_states
 from wmtui.engine.numerics.seeds import generator, replicate_seeds
 from wmtui.engine.simulation.population import Population
 from wmtui.engine.simulation.responses import respond
 from wmtui.engine.simulation.stated import with_value, without_swaps
-from wmtui.engine.trials import CELL, ORDER, SUBJECT, CircularTrials, Groups, as_labels
+from wmtui.engine.summaries import measures_for
+from wmtui.engine.trials import (
+    CELL,
+    ORDER,
+    SUBJECT,
+    ChangeTrials,
+    CircularTrials,
+    Groups,
+    ModelledTrials,
+    as_labels,
+)
+from wmtui.engine.trials.changes import BASE_RATE, CHANGE
 from wmtui.engine.trials.design import Design
 from wmtui.engine.work import Progress, Runner, Work, nested
 
@@ -42,7 +53,7 @@ class Experiment:
 @dataclass(frozen=True, eq=False)
 class Simulation:
     choice: ModelChoice
-    trials: CircularTrials
+    trials: ModelledTrials
     keys: pd.DataFrame
     """The labels of each group of trials that shares its values."""
     values: Floats
@@ -61,33 +72,47 @@ class Simulation:
         estimates = self.choice.model.estimates(self.values, periods)
         return self.keys.assign(model=self.choice.name, **estimates)
 
-    def mean_absolute_errors(self) -> dict[int, float]:
-        """By set size, in degrees."""
-        sizes, index = np.unique(self.trials.frame["set_size"], return_inverse=True)
-        means = np.bincount(index, np.abs(self.trials.error)) / np.bincount(index)
-        return dict(zip(sizes.tolist(), np.degrees(means) * self.period / 360, strict=True))
+    def usual_measure(self) -> tuple[Quantity, dict[int, float]]:
+        """A model-free measure, of all the trials at each set size."""
+        measures, cells = measures_for(self.choice), self.trials.groups(["set_size"])
+        design = Design.of(self.trials, measures.needs, cells.order)
+        found = measures.describe(
+            design, self.trials.answers[cells.order], cells.offsets, self.period
+        )
+        sizes = cells.keys["set_size"].tolist()
+        return measures.quantities[measures.usual], dict(
+            zip(sizes, found[measures.usual], strict=True)
+        )
 
     def tidy(self) -> pd.DataFrame:
-        """The trials as an experiment would save them, in degrees from 0 to the period."""
-        trials, period = self.trials, self.period
-        target = generator(self.seed, "targets").uniform(0, 2 * np.pi, len(trials))
-        if "target" in trials.frame:
-            target = trials.frame["target"].fillna(pd.Series(target)).to_numpy()
-        response = target + trials.error
-        angles = {"target": target, "response": response}
-        for index, errors in enumerate(trials.non_target_errors.T, 1):
-            angles[f"non_target_{index}"] = response - errors
-        degrees = {name: np.degrees(angle) % 360 * period / 360 for name, angle in angles.items()}
-        if trials.non_target_places is not None:
-            for index, distances in enumerate(trials.non_target_distances.T, 1):
-                degrees[f"dist_nt{index}"] = distances
-        kept = [*CELL, *trials.conditions, *trials.details, *trials.covariates]
-        frame = trials.frame[kept].assign(**degrees)
+        """The trials as an experiment would save them, with angles from 0 to the period."""
+        trials = self.trials
+        frame = trials.frame[[*CELL, *trials.conditions, *trials.details, *trials.covariates]]
+        if isinstance(trials, ChangeTrials):
+            varying = [BASE_RATE] if len(trials.base_rates) > 1 else []
+            frame = frame.join(trials.frame[[CHANGE, "answer", *varying]])
+        else:
+            frame = frame.assign(**_degrees(trials, self.seed))
         if ORDER[0] not in trials.frame or "trial" in frame:
             return frame
         # A reader takes numbers that restart for a break, and ones that skip for a gap.
         order = trials.frame.sort_values([*SUBJECT, *ORDER], kind="stable").index
         return frame.assign(trial=trials.frame[ORDER[1]]).loc[order].reset_index(drop=True)
+
+
+def _degrees(trials: CircularTrials, seed: int) -> dict[str, Floats]:
+    target = generator(seed, "targets").uniform(0, 2 * np.pi, len(trials))
+    if "target" in trials.frame:
+        target = trials.frame["target"].fillna(pd.Series(target)).to_numpy()
+    response, period = target + trials.error, trials.common_period
+    angles = {"target": target, "response": response}
+    for index, errors in enumerate(trials.non_target_errors.T, 1):
+        angles[f"non_target_{index}"] = response - errors
+    degrees = {name: np.degrees(angle) % 360 * period / 360 for name, angle in angles.items()}
+    if trials.non_target_places is not None:
+        for index, distances in enumerate(trials.non_target_distances.T, 1):
+            degrees[f"dist_nt{index}"] = distances
+    return degrees
 
 
 def simulated_name(source: str) -> str:
@@ -116,15 +141,22 @@ def simulate_experiment(experiment: Experiment, seed: int) -> Work[Simulation]:
             "study": as_labels([study])[np.zeros_like(owner)],
             "subject": as_labels(subject + 1)[owner],
             "set_size": set_sizes,
-            "error": 0.0,
         }
     )
     by = ["condition"] if experiment.effects else []
     if by:
         frame["condition"] = pd.Categorical.from_codes(level[owner], pd.Index(LEVELS))
     items = Design.of_set_sizes(set_sizes).with_random_items(generator(seed, "items"), model.needs)
-    distances = items.distances if model.needs.distances else None
-    trials = CircularTrials(frame, -items.non_targets, {study: population.period}, distances)
+    trials: ModelledTrials
+    if choice.task:
+        shown = {name: own.astype(np.int64) for name, own in items.covariates.items()}
+        trials = ChangeTrials(frame.assign(**shown, answer=0), choice.task.display)
+    else:
+        distances, periods = (
+            items.distances if model.needs.distances else None,
+            {study: population.period},
+        )
+        trials = CircularTrials(frame.assign(error=0.0), -items.non_targets, periods, distances)
     groups = groups_for(trials, model, by)
     first = groups.order[groups.offsets[:-1]]
     cell = 0 if model.spans_set_sizes else np.searchsorted(sizes, set_sizes[first])
@@ -133,7 +165,7 @@ def simulate_experiment(experiment: Experiment, seed: int) -> Work[Simulation]:
 
 
 def simulate_fits(
-    trials: CircularTrials,
+    trials: ModelledTrials,
     choice: ModelChoice,
     by: Sequence[str],
     stated: Mapping[str, float],
@@ -145,9 +177,10 @@ def simulate_fits(
     model.values_of(stated, period)
     names = {study: simulated_name(study) for study in trials.frame["study"].cat.categories}
     frame = trials.frame.assign(study=trials.frame["study"].cat.rename_categories(names))
-    # One file has one period, so studies that differ are all put on the full circle.
-    periods = {names[study]: period for study in trials.studies}
-    trials = replace(trials, frame=frame, periods=periods)
+    if isinstance(trials, CircularTrials):
+        # One file has one period, so studies that differ are all put on the full circle.
+        trials = replace(trials, periods={names[study]: period for study in trials.studies})
+    trials = replace(trials, frame=frame)
     fits = yield from nested(fit_trials(trials, choice, by, runner=runner, assess=False), 0, 0.8)
     values = fits.solutions.values
     for name, value in stated.items():
@@ -165,17 +198,12 @@ def _require_room(angles: int) -> None:
 
 
 def _respond(simulation: Simulation, groups: Groups, start: float) -> Work[Simulation]:
-    """Replaces the errors of `simulation.trials`. A partial result has the groups done."""
+    """Replaces the responses of `simulation.trials`. A partial result has the groups done."""
     trials, model = simulation.trials, simulation.choice.model
-    non_targets = trials.error[:, None] - trials.non_target_errors
     errors, done = np.full(len(trials), np.nan), range(0)
 
     def result() -> Simulation:
-        frame, others = trials.frame.assign(error=errors.copy()), errors[:, None] - non_targets
-        so_far, is_done = (
-            replace(trials, frame=frame, non_target_errors=wrap(others)),
-            ~np.isnan(errors),
-        )
+        so_far, is_done = trials.with_answers(np.nan_to_num(errors)), ~np.isnan(errors)
         return replace(simulation, trials=so_far if is_done.all() else so_far.select(is_done))
 
     for batch, rows in batches_of(trials, model, groups, _TRIALS_A_STEP):

@@ -6,19 +6,43 @@ from typing import Any
 
 import pandas as pd
 
+from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.summaries.angles import COARSE_STEP, AngleSurvey
+from wmtui.engine.summaries.changes import AnswerMeasures, ChangeSurvey
+from wmtui.engine.summaries.measures import AngleMeasures
 from wmtui.engine.summaries.positions import PositionSurvey
 from wmtui.engine.summaries.survey import THIN_CELL, Finding, Kind, Survey
-from wmtui.engine.trials import CircularTrials, LocationTrials, Trials
+from wmtui.engine.trials import ChangeTrials, CircularTrials, LocationTrials, Trials
 from wmtui.engine.work import Progress, Work
 
-__all__ = ["COARSE_STEP", "THIN_CELL", "Finding", "Kind", "Summaries", "find_problems", "summarise"]
+__all__ = [
+    "COARSE_STEP",
+    "THIN_CELL",
+    "Finding",
+    "Kind",
+    "Measures",
+    "Summaries",
+    "find_problems",
+    "measures_for",
+    "summarise",
+]
 
 _TRIALS_PER_STEP = 100_000
 _SURVEYS: dict[str, Callable[[Any, bool], Survey]] = {
     CircularTrials.kind: AngleSurvey,
+    ChangeTrials.kind: ChangeSurvey,
     LocationTrials.kind: PositionSurvey,
 }
+
+
+Measures = AngleMeasures | AnswerMeasures
+
+
+def measures_for(choice: ModelChoice, signed: bool = True) -> Measures:
+    """Those of the kind of response that the model describes."""
+    if choice.task:
+        return AnswerMeasures(choice.task.display, len(choice.task.base_rates) > 1)
+    return AngleMeasures(signed)
 
 
 @dataclass(frozen=True, eq=False)

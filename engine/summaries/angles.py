@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.summaries.measures import describe
-from wmtui.engine.summaries.survey import CHANCE_LEVEL, FEWEST_TESTED, THIN_CELL, Kind, Survey
+from wmtui.engine.summaries.survey import CHANCE_LEVEL, FEWEST_TESTED, Kind, SetSizeSurvey
 from wmtui.engine.trials import CircularTrials, Subject
 
 COARSE_STEP = np.radians(4.5)
@@ -37,21 +37,13 @@ def grid_step(errors: Floats) -> float:
     return float(steps.min()) if on_grid else 0.0
 
 
-class AngleSurvey(Survey):
+class AngleSurvey(SetSizeSurvey):
     def __init__(self, trials: CircularTrials, signed: bool) -> None:
-        super().__init__()
-        self._trials, self._signed = trials, signed
-        self._errors, self._set_sizes = trials.error, trials.frame["set_size"].to_numpy()
-        self._design: dict[str, set[int]] = {study: set() for study in trials.studies}
-        self._counts: dict[Subject, dict[int, int]] = {}
-        for subject, rows in trials.subject_rows.items():
-            counts = enumerate(np.bincount(self._set_sizes[rows]).tolist())
-            self._counts[subject] = {size: n for size, n in counts if n}
-            self._design[subject.study].update(self._counts[subject])
+        super().__init__(trials)
+        self._trials, self._signed, self._errors = trials, signed, trials.error
 
     def describe(self, subject: Subject) -> None:
-        rows, counts = self._trials.subject_rows[subject], self._counts[subject]
-        errors = self._errors[rows[np.argsort(self._set_sizes[rows], kind="stable")]]
+        errors, counts = self._errors[self.by_set_size(subject)], self.counts[subject]
         for size, cell in zip(counts, self._rows(subject, errors, [*counts.values()]), strict=True):
             self.cells.append({**subject._asdict(), "set_size": size, **cell})
         (summary,) = self._rows(subject, errors, [len(errors)])
@@ -59,18 +51,16 @@ class AngleSurvey(Survey):
 
     def examine(self, subject: Subject) -> None:
         errors, degrees = self._errors[self._trials.subject_rows[subject]], self._degrees(subject)
-        counts, resultant = self._counts[subject], _mean_resultant(errors)
+        resultant = _mean_resultant(errors)
         p_chance, step = _p_uniform(resultant, len(errors)), grid_step(errors)
         enough = len(errors) >= FEWEST_TESTED
         biased = self._signed and _is_biased(resultant, len(errors))
         found: dict[Kind, Any] = {
-            "thin": tuple(size for size, n in counts.items() if n < THIN_CELL),
-            "missing": tuple(sorted(self._design[subject.study] - set(counts))),
             "chance": enough and p_chance > CHANCE_LEVEL and p_chance,
             "grid": step > COARSE_STEP and step * degrees,
             "bias": enough and biased and cmath.phase(resultant) * degrees,
         }
-        self.record(subject, found)
+        self.record(subject, self.gaps(subject) | found)
         self.find_copies(subject, errors)
 
     def _degrees(self, subject: Subject) -> float:

@@ -1,12 +1,16 @@
 """Model-free measures of errors on a circle, for many cells at once."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
+from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES, Quantity
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.circular import TWO_PI, wrap
 from wmtui.engine.numerics.grid import GRID
+from wmtui.engine.trials.design import Design, Needs
 
 MEASURES = {
     each.name: each
@@ -35,10 +39,27 @@ def describe(
     return found if signed else found | {"bias": np.full(len(n), np.nan)}
 
 
-def expected_measures(densities: Floats, period: int) -> dict[str, Floats]:
-    """What endless trials would give, from (cells, points) densities on the grid."""
-    shares = densities / densities.sum(axis=1, keepdims=True)
-    return _from_moments(_powers(wrap(GRID)) @ shares.T, period)
+@dataclass(frozen=True)
+class AngleMeasures:
+    signed: bool = True
+    quantities = MEASURES
+    usual = "mean_abs_error"
+    unbiased = (usual,)
+    """A mean has no bias however few its trials. The other measures and all fits have some."""
+    needs = Needs()
+
+    def describe(
+        self, design: Design, errors: Floats, offsets: Ints, period: int
+    ) -> dict[str, Floats]:
+        return describe(errors, offsets, period, self.signed)
+
+    def expected(
+        self, model: Model, rows: Floats, design: Design, period: int
+    ) -> dict[str, Floats]:
+        """What endless trials like those of the design would give, for each row of values."""
+        densities = np.array([model.mean_density(row, design) for row in rows])
+        shares = densities / densities.sum(axis=1, keepdims=True)
+        return _from_moments(_powers(wrap(GRID)) @ shares.T, period)
 
 
 def _powers(errors: Floats) -> NDArray[np.complex128]:

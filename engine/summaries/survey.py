@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.trials import Subject
+from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.trials import Subject, Trials
 
 THIN_CELL = 30
 CHANCE_LEVEL = 0.01
@@ -44,8 +44,11 @@ class Survey(ABC):
     def record(self, subject: Subject, found: dict[Kind, Any]) -> None:
         self.findings += [Finding(subject, kind, each) for kind, each in found.items() if each]
 
-    def find_copies(self, subject: Subject, values: Floats) -> None:
-        """Another subject with the same values, or this subject's first trials again later."""
+    def find_copies(self, subject: Subject, values: Floats, places: Ints | None = None) -> None:
+        """Another subject with the same values, or this subject's first trials again later.
+
+        `places` are the trials that the values belong to, if not each in turn.
+        """
         if len(values) < _RUN or len(set(values[:_RUN].tolist())) < _RUN / 2:
             return
         digest = hashlib.sha1((np.sort(values).round(9) + 0.0).tobytes()).digest()
@@ -53,5 +56,35 @@ class Survey(ABC):
             self.findings.append(Finding(subject, "duplicate", owner))
         for start in np.flatnonzero(values[_RUN : len(values) - _RUN + 1] == values[0]) + _RUN:
             if np.array_equal(values[start : start + _RUN], values[:_RUN]):
-                self.findings.append(Finding(subject, "repeat", int(start) + 1))
+                trial = start if places is None else places[start] - places[0]
+                self.findings.append(Finding(subject, "repeat", int(trial) + 1))
                 return
+
+
+class SetSizeSurvey(Survey):
+    """Of trials whose cells are set sizes."""
+
+    def __init__(self, trials: Trials) -> None:
+        super().__init__()
+        self._subject_rows, self._set_sizes = (
+            trials.subject_rows,
+            trials.frame["set_size"].to_numpy(),
+        )
+        self._tested: dict[str, set[int]] = {study: set() for study in trials.studies}
+        self.counts: dict[Subject, dict[int, int]] = {}
+        for subject, rows in self._subject_rows.items():
+            counts = enumerate(np.bincount(self._set_sizes[rows]).tolist())
+            self.counts[subject] = {size: n for size, n in counts if n}
+            self._tested[subject.study].update(self.counts[subject])
+
+    def by_set_size(self, subject: Subject) -> Ints:
+        """The subject's rows, in order of set size."""
+        rows = self._subject_rows[subject]
+        return rows[np.argsort(self._set_sizes[rows], kind="stable")]
+
+    def gaps(self, subject: Subject) -> dict[Kind, Any]:
+        counts = self.counts[subject]
+        return {
+            "thin": tuple(size for size, n in counts.items() if n < THIN_CELL),
+            "missing": tuple(sorted(self._tested[subject.study] - set(counts))),
+        }

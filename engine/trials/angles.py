@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.circular import wrap
 from wmtui.engine.trials.base import Trials
 
 
@@ -35,6 +36,11 @@ class CircularTrials(Trials):
     @property
     def answers(self) -> Floats:
         return self.error
+
+    def with_answers(self, answers: Floats) -> Self:
+        """Other responses to the same items."""
+        others = wrap(self.non_target_errors + (answers - self.error)[:, None])
+        return replace(self, frame=self.frame.assign(error=answers), non_target_errors=others)
 
     @property
     def target(self) -> Floats:

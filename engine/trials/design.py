@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from wmtui.engine.errors import InputError
 from wmtui.engine.numerics.arrays import Bools, Floats, Ints
-from wmtui.engine.trials.angles import CircularTrials
+from wmtui.engine.trials import ChangeTrials, CircularTrials, ModelledTrials
+from wmtui.engine.trials.changes import BASE_RATE, CHANGE
 
 Rows = slice | Ints | Bools
 NON_TARGETS = "the values of the non-targets"
@@ -22,14 +23,20 @@ class Needs(NamedTuple):
     non_targets: bool = False
     distances: bool = False
     covariates: tuple[str, ...] = ()
+    base_rates: tuple[int, ...] = ()
+    """Only a model of change detection has any: the percentages of changes, or 0 for one rate."""
 
     @classmethod
     def of_all(cls, needs: Iterable[Self]) -> Self:
-        non_targets, distances, covariates = zip(*needs, strict=True)
-        return cls(any(non_targets), any(distances), tuple(dict.fromkeys(sum(covariates, ()))))
+        non_targets, distances, *lists = zip(*needs, strict=True)
+        covariates, base_rates = (tuple(dict.fromkeys(sum(own, ()))) for own in lists)
+        return cls(any(non_targets), any(distances), covariates, base_rates)
 
-    def unmet_by(self, trials: CircularTrials) -> str | None:
+    def unmet_by(self, trials: ModelledTrials) -> str | None:
         """The first thing that the trials lack, as a noun phrase."""
+        kind = ChangeTrials if self.base_rates else CircularTrials
+        if not isinstance(trials, kind):
+            return kind.holds
         if self.distances and not _has_all_distances(trials):
             return DISTANCES
         if self.non_targets and np.isnan(trials.non_target_errors).all():
@@ -40,7 +47,7 @@ class Needs(NamedTuple):
         return None
 
 
-def _has_all_distances(trials: CircularTrials) -> bool:
+def _has_all_distances(trials: ModelledTrials) -> bool:
     if trials.non_target_places is None:
         return False
     shown = ~np.isnan(trials.non_target_errors)
@@ -60,10 +67,10 @@ class Design:
     covariates: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, trials: CircularTrials, needs: Needs, rows: Rows = slice(None)) -> Self:
+    def of(cls, trials: ModelledTrials, needs: Needs, rows: Rows = slice(None)) -> Self:
         design = cls.of_set_sizes(trials.frame["set_size"].to_numpy()[rows])
         if needs.non_targets:
-            non_targets = trials.error[rows, None] - trials.non_target_errors[rows]
+            non_targets = trials.answers[rows, None] - trials.non_target_errors[rows]
             design = replace(design, non_targets=non_targets)
         if needs.distances:
             assert trials.non_target_places is not None, "`Needs.unmet_by` is asked first"
@@ -104,8 +111,27 @@ class Design:
     def non_target_counts(self) -> Ints:
         return np.asarray((~np.isnan(self.non_targets)).sum(axis=1))
 
+    @property
+    def strata(self) -> Ints:
+        """A number for each kind of trial that a sample of them should keep in proportion."""
+        if CHANGE not in self.covariates:
+            return self.set_sizes
+        within = 100 * self.covariates[CHANGE] + self.covariates[BASE_RATE]
+        return 200 * self.set_sizes + within.astype(np.int64)
+
+    def _with_changes(self, rng: np.random.Generator, base_rates: Sequence[int]) -> Self:
+        """Each run of one set size has every base rate, and its exact share of changes."""
+        runs = np.cumsum(np.diff(self.set_sizes, prepend=0) != 0)
+        turn, level = np.divmod(np.lexsort([rng.random(len(self)), runs]), len(base_rates))
+        rates = np.array(base_rates, np.float64)[level]
+        percents = np.where(rates, rates, 50)
+        changes = (turn + 1) * percents // 100 - turn * percents // 100
+        return replace(self, covariates={CHANGE: changes, BASE_RATE: rates})
+
     def with_random_items(self, rng: np.random.Generator, needs: Needs) -> Self:
         """With non-targets whose values, and places on a ring, are uniform on the circle."""
+        if needs.base_rates:
+            return self._with_changes(rng, needs.base_rates)
         if needs.covariates:
             raise InputError(f"A stated design has no {needs.covariates[0]}. Name data that do.")
         most = int(np.max(self.set_sizes, initial=1)) - 1

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from tests.experiments import colours, dots, errors_only, opened
 from wmtui.engine.numerics.grid import GRID
 from wmtui.engine.summaries import summarise
 from wmtui.engine.summaries.angles import grid_step, v_test
-from wmtui.engine.summaries.measures import describe, expected_measures
+from wmtui.engine.summaries.measures import AngleMeasures, describe
 from wmtui.engine.summaries.positions import tracking_test
 from wmtui.engine.work import finish
 
@@ -31,7 +33,9 @@ def test_summaries_match_scipy():
 
 def test_a_density_has_the_measures_of_its_draws():
     errors = np.random.default_rng(0).vonmises(0.3, 2, 400_000)
-    expected = expected_measures(stats.vonmises.pdf(GRID, 2, 0.3)[None], 360)
+    expected = AngleMeasures().expected(
+        SimpleNamespace(mean_density=lambda *_: stats.vonmises.pdf(GRID, 2, 0.3)), [None], None, 360
+    )
     for name, found in describe(errors, np.array([0, len(errors)])).items():
         assert found == pytest.approx(expected[name], rel=0.02)
 

@@ -58,7 +58,7 @@ class Workspace:
         """Slow on large data, so built off the screen's thread."""
         self.whole, self._place, self._jobs, self._runner = whole, place, jobs, runner
         loaded = map(analysis_named, SUMMARIES)
-        self.analyses = {one.name: one for one in loaded if one.kind in (None, whole.kind)}
+        self.analyses = {one.name: one for one in loaded if one.takes(whole.kind)}
         self.views = self._views()
         # A stored view may have moved to another tab.
         titled = [entry for entry in self.views if place.view.endswith(f": {entry.view.title}")]

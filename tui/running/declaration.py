@@ -72,8 +72,8 @@ class Analysis(Generic[S, R]):
 
     name: str
     title: str
-    kind: Kind | None
-    """The trials it takes. None takes both kinds."""
+    kind: Kind | tuple[Kind, ...] | None
+    """The trials it takes. None takes every kind."""
     settings: type[S]
     run: Callable[[Dataset, S, Runner], Work[R]]
     report: Callable[[Outcome[S, R]], Report]
@@ -87,3 +87,14 @@ class Analysis(Generic[S, R]):
     cached: bool = True
     flagged: Callable[[R], Sequence[Subject]] | None = None
     """The subjects to mark in the explorer's sidebar."""
+
+    def takes(self, kind: Kind) -> bool:
+        return self.kind in (None, kind) or (isinstance(self.kind, tuple) and kind in self.kind)
+
+
+MODELLED = ("circular", "change")
+"""The kinds that the analyses of models take."""
+
+
+def has_angles(dataset: Dataset) -> bool:
+    return dataset.kind == "circular"

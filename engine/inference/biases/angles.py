@@ -15,7 +15,7 @@ from wmtui.engine.inference.biases.settings import (
 )
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI, wrap
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.trials import CircularTrials, Trials
 from wmtui.engine.trials.design import NON_TARGETS, Needs
 
 ROUNDING = 1e-6
@@ -39,7 +39,7 @@ def has_targets(trials: CircularTrials) -> bool:
     return "target" in trials.frame and bool(trials.frame["target"].notna().any())
 
 
-def require_usable(trials: CircularTrials, against: Sequence[str], settings: AngleSettings) -> None:
+def require_usable(trials: Trials, against: Sequence[str], settings: AngleSettings) -> None:
     """A setting that would change nothing is more likely a mistake than a wish."""
     known = (*BUILT_IN, *trials.numeric)
     if unknown := [name for name in against if name not in known]:

@@ -51,7 +51,7 @@ def attracted(
 ) -> Generator[Progress[Any], None, list[ModelChoice]]:
     """The choices with an amplitude, if one is asked for, and the `optional` ones that suit it."""
     against = settings.against
-    require_usable(dataset.circular, [] if against is None else [against], settings)
+    require_usable(dataset.modelled, [] if against is None else [against], settings)
     if against is None:
         return [*choices, *optional]
     require_signs(dataset)

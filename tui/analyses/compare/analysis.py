@@ -7,14 +7,19 @@ from wmtui.engine.fitting import distances
 from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.inference.comparison import Comparison, compare_models
 from wmtui.engine.models.factorial.members import MEMBERS, Member
-from wmtui.engine.models.registry import ALL_NAMES, NAMES
+from wmtui.engine.models.registry import ALL_NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.compare.diagnostics import non_target_section
 from wmtui.tui.analyses.compare.report import comparison_report
-from wmtui.tui.analyses.modelling.choices import ConstraintSettings, choice_of, constrained
+from wmtui.tui.analyses.modelling.choices import (
+    ConstraintSettings,
+    choice_of,
+    constrained,
+    names_for,
+)
 from wmtui.tui.analyses.modelling.planning import refuse_unused
-from wmtui.tui.running.declaration import Analysis, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, View, has_angles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +46,17 @@ class CompareSettings(ConstraintSettings):
 
 
 def run(dataset: Dataset, settings: CompareSettings, runner: Runner) -> Work[Comparison]:
-    names = [name for name in ALL_NAMES if name in (settings.models or NAMES)]
-    settings = replace(settings, swaps=settings.swaps and has_non_targets(dataset.circular))
+    names = [name for name in ALL_NAMES if name in (settings.models or names_for(dataset))]
+    settings = replace(settings, swaps=settings.swaps and has_non_targets(dataset.modelled))
     if settings.family:
         refuse_unused(settings, ["models"], "and --family both choose the models. Keep one.")
         names = [name for name in MEMBERS if settings.swaps or not Member.named(name).swaps]
     by_folds = settings.criterion == "cv"
     return compare_models(
-        dataset.circular,
-        constrained([choice_of(name, settings, dataset) for name in names], settings, dataset),
+        dataset.modelled,
+        constrained(
+            [choice_of(name, settings, dataset, settings.by) for name in names], settings, dataset
+        ),
         settings.by,
         "cv_deviance" if by_folds else settings.criterion,
         settings.seed if by_folds or settings.cross_validate else None,
@@ -61,7 +68,7 @@ def run(dataset: Dataset, settings: CompareSettings, runner: Runner) -> Work[Com
 ANALYSIS = Analysis(
     name="compare",
     title="Model comparison",
-    kind="circular",
+    kind=MODELLED,
     settings=CompareSettings,
     run=run,
     report=lambda outcome: comparison_report(outcome.result, outcome.data),
@@ -87,7 +94,7 @@ ANALYSIS = Analysis(
         View(
             "Models",
             "Curves",
-            "This subject's errors under the group's best model and one challenger, and the "
+            "This subject's responses under the group's best model and one challenger, and the "
             "subject's own ranking of all the models. Press m for the next challenger, or s to "
             "choose which models compete.",
             widget="wmtui.tui.analyses.compare.overlay:Curves",
@@ -102,6 +109,7 @@ ANALYSIS = Analysis(
             "that the errors are more sharply peaked than the model allows. Bars are the best "
             "model and the line is a challenger. Press m for the next one.",
             widget="wmtui.tui.analyses.compare.overlay:Residuals",
+            applies=has_angles,
         ),
         View(
             "Models",
@@ -110,7 +118,7 @@ ANALYSIS = Analysis(
             "all. A peak above the chance line means swaps. Chance pairs the same errors with "
             "other trials' non-targets, so it dips where items were kept apart.",
             page=lambda outcome, subject: non_target_section(outcome.result, outcome.data, subject),
-            applies=lambda dataset: has_non_targets(dataset.circular),
+            applies=lambda dataset: has_non_targets(dataset.modelled),
         ),
         View(
             "Models",
@@ -120,7 +128,7 @@ ANALYSIS = Analysis(
             "lines are what the best model and a challenger predict. Only imm and interference "
             "let swaps depend on distance. Press m for the next challenger.",
             widget="wmtui.tui.analyses.compare.overlay:Distance",
-            applies=lambda dataset: not distances.NEEDS.unmet_by(dataset.circular),
+            applies=lambda dataset: not distances.NEEDS.unmet_by(dataset.modelled),
         ),
     ],
 )

@@ -1,6 +1,6 @@
 """Where the compared models fit and where they miss: curves, residuals and non-target errors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from wmtui.engine.fitting.non_targets import (
 )
 from wmtui.engine.inference.comparison import Comparison, Entrant
 from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.engine.trials import ChangeTrials, CircularTrials, ModelledTrials, Subject
 from wmtui.tui.analyses.modelling.distances import distance_section
 from wmtui.tui.analyses.modelling.distributions import (
     averaging_note,
@@ -26,6 +26,7 @@ from wmtui.tui.analyses.modelling.distributions import (
     residual_panels,
     shared_period,
 )
+from wmtui.tui.analyses.modelling.rates import MEAN_RATES, fitted_rates
 from wmtui.tui.analyses.modelling.wording import CRITERIA
 from wmtui.tui.document.histograms import Curve, error_axis, error_panels
 from wmtui.tui.document.report import Column, Section, Table
@@ -36,8 +37,14 @@ from wmtui.tui.plots.figures import Chart
 _RESIDUAL_REACH, _NON_TARGET_CEILING = 8.0, 5.0
 
 
-def group_sections(comparison: Comparison, trials: CircularTrials) -> list[Section]:
+def group_sections(comparison: Comparison, trials: ModelledTrials) -> list[Section]:
     pair = _pair(comparison.ranked, 0)
+    if isinstance(trials, ChangeTrials):
+        return [
+            Section(
+                "Rates", [MEAN_RATES], panels=fitted_rates(trials, [each.fits for each in pair])
+            )
+        ]
     leaders = {entrant.name: entrant.distributions for entrant in pair}
     note = averaging_note(trials, comparison.ranked[0].distributions)
     panels = [*mean_panels(trials, leaders), *_mean_residuals(pair, trials)]
@@ -54,18 +61,9 @@ def group_sections(comparison: Comparison, trials: CircularTrials) -> list[Secti
 def curves_section(
     comparison: Comparison, dataset: Dataset, subject: Subject, challenger: int
 ) -> Section:
-    trials, scores = dataset.circular, comparison.scores_of(subject)
-    fitted = _subject_densities(_pair(comparison.ranked, challenger), trials, subject)
+    scores, pair = comparison.scores_of(subject), _pair(comparison.ranked, challenger)
     if scores.empty:
         return Section("Curves", ["This subject has too few trials to compare models on."])
-
-    def curves(set_size: int) -> list[Curve]:
-        return [
-            curve(name, own[set_size][1], ink, dashed=ink > 1)
-            for ink, (name, own) in enumerate(fitted.items(), 1)
-            if set_size in own
-        ]
-
     name = CRITERIA[comparison.criterion]
     columns = {
         "model": Column("model"),
@@ -80,10 +78,27 @@ def curves_section(
         summary += f", {scores['delta'].iloc[1]:.1f} ahead of {scores['model'].iloc[1]}"
     return Section(
         "Curves",
-        [f"{summary}. Curves: {_named(fitted)}."],
-        panels=error_panels(trials, subject, curves),
+        [f"{summary}. Curves: {_named(each.name for each in pair)}."],
+        panels=_subject_panels(pair, dataset.modelled, subject),
         tables=[Table("subjects", "This subject's ranking", scores, columns)],
     )
+
+
+def _subject_panels(
+    pair: Sequence[Entrant], trials: ModelledTrials, subject: Subject
+) -> list[Chart]:
+    if isinstance(trials, ChangeTrials):
+        return fitted_rates(trials, [each.fits for each in pair], subject)
+    fitted = _subject_densities(pair, trials, subject)
+
+    def curves(set_size: int) -> list[Curve]:
+        return [
+            curve(name, own[set_size][1], ink, dashed=ink > 1)
+            for ink, (name, own) in enumerate(fitted.items(), 1)
+            if set_size in own
+        ]
+
+    return error_panels(trials, subject, curves)
 
 
 def residuals_section(
@@ -142,7 +157,7 @@ def _named(pair: Iterable[str]) -> str:
 
 
 def _subject_densities(
-    pair: list[Entrant], trials: CircularTrials, subject: Subject
+    pair: Sequence[Entrant], trials: CircularTrials, subject: Subject
 ) -> dict[str, dict[int, Floats]]:
     """At the set sizes that both models have: a per-cell model lacks any with too few trials."""
     found = {entrant.name: by_set_size(trials, entrant.fits, subject) for entrant in pair}
@@ -150,7 +165,7 @@ def _subject_densities(
     return {name: {size: own[size] for size in common} for name, own in found.items()}
 
 
-def _mean_residuals(pair: list[Entrant], trials: CircularTrials) -> list[Chart]:
+def _mean_residuals(pair: Sequence[Entrant], trials: CircularTrials) -> list[Chart]:
     leaders = {entrant.name: entrant.distributions for entrant in pair}
     period, label = shared_period(trials)
     titles = [f"Mean, N = {size}" for size in pair[0].distributions.set_sizes]

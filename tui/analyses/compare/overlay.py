@@ -14,6 +14,7 @@ from wmtui.tui.analyses.compare.diagnostics import (
 )
 from wmtui.tui.analyses.compare.report import ranking_section
 from wmtui.tui.document.report import Section
+from wmtui.tui.running.declaration import has_angles
 from wmtui.tui.widgets.page import Page
 from wmtui.tui.widgets.view import Scene, SettingsChanged, ViewWidget
 
@@ -45,6 +46,9 @@ class Ranking(_ComparisonPage):
 
     def section(self, comparison: Comparison, scene: Scene) -> Section:
         return ranking_section(comparison, scene.dataset)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._scene is None or has_angles(self._scene.dataset)
 
     def action_family(self) -> None:
         if self._scene:

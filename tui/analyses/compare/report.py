@@ -38,9 +38,9 @@ def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
     ]
     sections = [
         replace(ranking, tables=[*ranking.tables, *for_scripts], details=ranking.details[:1]),
-        *diagnostics.group_sections(comparison, dataset.circular),
+        *diagnostics.group_sections(comparison, dataset.modelled),
     ]
-    pooling = wording.pooling_note(dataset.circular, comparison.entrants[0].fits.by)
+    pooling = wording.pooling_note(dataset.modelled, comparison.entrants[0].fits.by)
     return Report(
         f"Models compared on {dataset.name}",
         sections,

@@ -7,15 +7,20 @@ from wmtui.engine.inference.biases.regressor import with_regressor
 from wmtui.engine.inference.contrast import Contrast, contrast
 from wmtui.engine.inference.crossing import Crossing, choose_design
 from wmtui.engine.inference.pairing import PAIRINGS
-from wmtui.engine.models.registry import NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Progress, Runner, Work
 from wmtui.tui.analyses.biases.in_models import AttractionSettings, attracted, with_its_methods
 from wmtui.tui.analyses.contrast.report import contrast_report, effect_page, rival_section
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
+from wmtui.tui.analyses.modelling.choices import (
+    ModelSettings,
+    choice_of,
+    model_setting,
+    names_for,
+    usable_choice,
+)
 from wmtui.tui.analyses.modelling.planning import refuse_unused
 from wmtui.tui.analyses.modelling.stated import names_in
-from wmtui.tui.running.declaration import Analysis, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,13 +36,13 @@ class ContrastSettings(ModelSettings, AttractionSettings):
     parameters: tuple[str, ...] = setting(
         (),
         "A parameter to test, such as sd, or a model-free measure: mean_abs_error, circular_sd, "
-        "bias or kurtosis. By default the main parameters.",
+        "bias or kurtosis, or in change detection k or d_prime. By default the main parameters.",
         option="--parameter",
     )
     levels: tuple[str, ...] = setting(
         (), "A level to compare, or COLUMN=LEVEL, baseline first. By default all.", option="--level"
     )
-    model: str = setting("mixture", "The model that is fitted.", choices=NAMES)
+    model: str = model_setting("The model that is fitted.")
     pairing: str = setting(
         "auto", "auto pairs the levels if most subjects have several.", choices=PAIRINGS
     )
@@ -52,17 +57,22 @@ class ContrastSettings(ModelSettings, AttractionSettings):
 
 def run(dataset: Dataset, settings: ContrastSettings, runner: Runner) -> Work[Contrast]:
     yield Progress(0.0, "Finding the design")
-    choice = usable_choice(settings.model, settings, dataset)
     if settings.pool:
         refuse_unused(settings, ["by"], "and --pool are opposites. Keep one.")
     by = settings.by if settings.by or settings.pool else None
     stated = Crossing(settings.across, settings.levels, settings.pairing, by, settings.covariates)
-    design, trials = choose_design(dataset.circular, stated)
-    others = [choice_of(name, settings, dataset) for name in NAMES if settings.other_models]
+    design, trials = choose_design(dataset.modelled, stated)
+    split = [*design.names, *design.by]
+    choice = usable_choice(settings.model, settings, dataset, split)
+    others = [
+        choice_of(name, settings, dataset, split)
+        for name in names_for(dataset)
+        if settings.other_models
+    ]
     choice, *others = yield from attracted([choice], settings, dataset, runner, others)
     if choice.attraction:
         # The trial before may be at a level that the design leaves out.
-        whole = dataset.circular, choice.attraction, settings, [*design.names, *design.by]
+        whole = dataset.circular, choice.attraction, settings, split
         design, trials = choose_design((yield from with_regressor(*whole)), stated)
     names = names_in(settings.parameters)
     yield from contrast(trials, design, choice, names, others, dataset.signed, runner)
@@ -71,7 +81,7 @@ def run(dataset: Dataset, settings: ContrastSettings, runner: Runner) -> Work[Co
 ANALYSIS = Analysis(
     name="contrast",
     title="Contrast",
-    kind="circular",
+    kind=MODELLED,
     settings=ContrastSettings,
     run=run,
     report=lambda outcome: with_its_methods(

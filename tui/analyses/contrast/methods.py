@@ -8,7 +8,6 @@ from wmtui.engine.inference.anova import ALPHA
 from wmtui.engine.inference.conditions import ENOUGH_TRIALS
 from wmtui.engine.inference.contrast import Contrast, Effect
 from wmtui.engine.inference.covariates import confounded_covariates
-from wmtui.engine.inference.estimators import UNBIASED
 from wmtui.engine.inference.factors import Factorial
 from wmtui.tui.analyses.contrast.prose import models
 from wmtui.tui.analyses.modelling.phrases import (
@@ -201,11 +200,12 @@ def design_notes(contrast: Contrast) -> Iterator[str]:
     if design.alternatives:
         sentences.append(f"--across can also take {listing(design.alternatives)}, or several.")
     yield " ".join(sentences)
-    if design.has_uneven_cells and any(effect.name != UNBIASED for effect in contrast.effects):
+    unbiased = contrast.effects[0].estimator.measures.unbiased
+    if design.has_uneven_cells and any(effect.name not in unbiased for effect in contrast.effects):
         fewest, most = design.trial_counts
         yield (
             f"Cells have from {fewest:.0f} to {most:.0f} trials. Estimates from few trials are "
-            f"biased, which can pass for a small effect; check with --parameter {UNBIASED}."
+            f"biased, which can pass for a small effect; check with --parameter {unbiased[0]}."
         )
     for name, share in confounded_covariates(design).items():
         yield (

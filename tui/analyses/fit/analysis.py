@@ -9,13 +9,18 @@ from wmtui.engine.models.registry import ALL_NAMES
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.fit.report import fit_report, parameters_section, subject_section
-from wmtui.tui.analyses.modelling.choices import ConstraintSettings, constrained, usable_choice
-from wmtui.tui.running.declaration import Analysis, View
+from wmtui.tui.analyses.modelling.choices import (
+    ConstraintSettings,
+    constrained,
+    model_setting,
+    usable_choice,
+)
+from wmtui.tui.running.declaration import MODELLED, Analysis, View, has_angles
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitSettings(ConstraintSettings):
-    model: str = setting("mixture", "The response model.", choices=ALL_NAMES)
+    model: str = model_setting("The response model.", ALL_NAMES)
     by: tuple[str, ...] = setting(
         (), "Fit each level of this condition COLUMN separately.", columns="conditions"
     )
@@ -26,14 +31,15 @@ class FitSettings(ConstraintSettings):
 
 
 def run(dataset: Dataset, settings: FitSettings, runner: Runner) -> Work[FittedModel]:
-    (choice,) = constrained([usable_choice(settings.model, settings, dataset)], settings, dataset)
+    choice = usable_choice(settings.model, settings, dataset, settings.by)
+    (choice,) = constrained([choice], settings, dataset)
     name, model = choice.name, choice.model
     if settings.swaps and (other := model.with_swaps_is):
         raise InputError(f"The {name} model with swaps is the {other} model. Give --model {other}.")
     if settings.probabilities and not model.has_guesses:
         raise InputError(f"The {name} model has no guesses, so it gives no --probabilities.")
     return fit_and_summarise(
-        dataset.circular,
+        dataset.modelled,
         choice,
         settings.by,
         runner,
@@ -45,12 +51,24 @@ def run(dataset: Dataset, settings: FitSettings, runner: Runner) -> Work[FittedM
 ANALYSIS = Analysis(
     name="fit",
     title="Model fit",
-    kind="circular",
+    kind=MODELLED,
     settings=FitSettings,
     run=run,
     report=lambda outcome: fit_report(outcome.result, outcome.data),
     flagged=lambda result: result.fits.flagged_subjects,
     views=[
+        View(
+            "Fits",
+            "Subject",
+            "This subject's hit and false-alarm rates at each set size, with the chosen model's as "
+            "lines. Under slots, the two close in on each other once set size passes the capacity. "
+            "Where base rates vary, each has a panel, and the ROC shows hits against false alarms: "
+            "slots predict straight lines, and signal detection curves. Press s to choose the "
+            "model, or to fit by a condition.",
+            page=lambda outcome, subject: subject_section(outcome.result, outcome.data, subject),
+            applies=lambda dataset: not has_angles(dataset),
+            per_subject=True,
+        ),
         View(
             "Models",
             "Fit",
@@ -59,6 +77,7 @@ ANALYSIS = Analysis(
             "to split the fits by conditions, to fix or share parameters, or to add intervals, a "
             "bias or swaps.",
             page=lambda outcome, subject: subject_section(outcome.result, outcome.data, subject),
+            applies=has_angles,
             per_subject=True,
         ),
         View(
@@ -77,6 +96,7 @@ ANALYSIS = Analysis(
             "parameters held where they are, so it falls faster than the profile behind the "
             "intervals. Nothing here changes a result.",
             widget="wmtui.tui.analyses.fit.nudge:Nudge",
+            applies=has_angles,
             per_subject=True,
         ),
     ],

@@ -20,6 +20,7 @@ from wmtui.tui.analyses.fit.nudge_figures import (
     nudged_histograms,
 )
 from wmtui.tui.analyses.modelling import wording
+from wmtui.tui.analyses.modelling.choices import AUTO
 from wmtui.tui.document.report import Section
 from wmtui.tui.document.wording import level_phrase
 from wmtui.tui.theme import styles_of
@@ -187,7 +188,8 @@ class Nudge(ViewWidget):
         if self._scene is None:
             return
         settings: Any = self._scene.settings
-        after, trials = ALL_NAMES.index(settings.model) + 1, self._scene.dataset.circular
+        name = NAMES[0] if settings.model == AUTO else settings.model
+        after, trials = ALL_NAMES.index(name) + 1, self._scene.dataset.circular
         following = map(get_model, (*NAMES[after:], *NAMES))
         model = next(model for model in following if not model.needs.unmet_by(trials))
         changed = replace(

@@ -8,7 +8,7 @@ from wmtui.engine.fitting.rules import CLOSE, NARROW_KAPPA
 from wmtui.engine.fitting.summary import FittedModel
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.numerics.arrays import Floats
-from wmtui.engine.trials import CircularTrials, Subject
+from wmtui.engine.trials import ChangeTrials, CircularTrials, ModelledTrials, Subject
 from wmtui.tui.analyses.fit.parameters import (
     MOST_SERIES,
     parameter_charts,
@@ -18,6 +18,7 @@ from wmtui.tui.analyses.fit.parameters import (
 from wmtui.tui.analyses.modelling import wording
 from wmtui.tui.analyses.modelling.distances import distance_section
 from wmtui.tui.analyses.modelling.distributions import averaging_note, curve, mean_panels
+from wmtui.tui.analyses.modelling.rates import MEAN_RATES, fitted_rates
 from wmtui.tui.document.histograms import Curve, error_chart, percent_per_bin, study_ceiling
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import column_listing, count, level_phrase, number
@@ -27,16 +28,21 @@ _MOST_PANELS = 32
 
 
 def fit_report(result: FittedModel, dataset: Dataset) -> Report:
-    fits, trials = result.fits, dataset.circular
+    fits, trials = result.fits, dataset.modelled
     flags = wording.flag_notes(fits.doubt_counts())
     similarity = wording.similarity_note([fits.choice])
-    assert result.distributions is not None
+    if isinstance(trials, ChangeTrials):
+        panels, details = fitted_rates(trials, [fits]), [MEAN_RATES]
+    else:
+        assert result.distributions is not None
+        panels = mean_panels(trials, {fits.model.name: result.distributions})
+        details = [averaging_note(trials, result.distributions), _units(fits)]
     fitted = Section(
         f"The {fits.model.name} model",
         [_overview(fits)],
-        panels=mean_panels(trials, {fits.model.name: result.distributions}),
+        panels=panels,
         tables=[*_fits_tables(fits), *_probabilities_table(result)],
-        details=[averaging_note(trials, result.distributions), _units(fits)],
+        details=details,
     )
     sections = [fitted, parameters_section(result)]
     if result.by_distance:
@@ -54,19 +60,11 @@ def fit_report(result: FittedModel, dataset: Dataset) -> Report:
 
 
 def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> Section:
-    fits, trials = result.fits, dataset.circular
+    fits, trials = result.fits, dataset.modelled
     title = f"The {fits.model.name} model{wording.additions_to(fits)}"
     if not (rows := fits.subject_rows.get(subject)):
         return Section(title, ["This subject has not been fitted yet."])
     frame = fits.frame.iloc[rows.start : rows.stop]
-    values = {
-        (cell.set_size, cell.levels): fits.solutions.values[row]
-        for cell, row in fitted_cells(trials, fits, subject)
-    }
-    panels = [
-        _fitted_panel(trials, fits, subject, cell, values.get((cell.set_size, cell.levels)))
-        for cell in cells_of(trials, subject, fits.model.needs, fits.by)[:_MOST_PANELS]
-    ]
     columns = _columns(fits, frame.drop(columns="subject")) | {"flags": Column("flags")}
     pooled = [name for name in trials.conditions if name not in fits.by]
     hint = f" Press s to fit by {column_listing(pooled, most=4)}." if pooled and not fits.by else ""
@@ -77,13 +75,26 @@ def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> 
             f"{count(frame['n'].sum(), 'trial')}, with "
             f"{count(frame['n_parameters'].sum(), 'parameter')}.{hint}"
         ],
-        panels=panels,
+        panels=_subject_panels(trials, fits, subject),
         tables=[Table("fits", "Estimates", frame, columns)],
         details=[
             *wording.flag_notes(fits.doubt_counts(slice(rows.start, rows.stop))),
             *wording.similarity_note([fits.choice]),
         ],
     )
+
+
+def _subject_panels(trials: ModelledTrials, fits: Fits, subject: Subject) -> list[Chart]:
+    if isinstance(trials, ChangeTrials):
+        return fitted_rates(trials, [fits], subject)
+    values = {
+        (cell.set_size, cell.levels): fits.solutions.values[row]
+        for cell, row in fitted_cells(trials, fits, subject)
+    }
+    return [
+        _fitted_panel(trials, fits, subject, cell, values.get((cell.set_size, cell.levels)))
+        for cell in cells_of(trials, subject, fits.model.needs, fits.by)[:_MOST_PANELS]
+    ]
 
 
 def _fitted_panel(
@@ -179,7 +190,8 @@ def _units(fits: Fits) -> str:
 def _methods(fits: Fits) -> str:
     model = fits.model
     sentences = [
-        f"Errors were modelled as {model.description} ({model.source}).",
+        f"{'Answers' if fits.choice.task else 'Errors'} were modelled as {model.description} "
+        f"({model.source}).",
         f"The model was fitted{wording.additions_to(fits)} to each {wording.split_by(fits)} by "
         "maximum likelihood, from many starting values.",
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
@@ -9,10 +10,12 @@ from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.settings import fields_of
 from wmtui.engine.simulation.population import Population
 from wmtui.engine.simulation.stated import stated_values
-from wmtui.tui.analyses.modelling.choices import ModelSettings
+from wmtui.tui.analyses.modelling.choices import AUTO, ModelSettings, names_for
 from wmtui.tui.analyses.modelling.phrases import FULL_CIRCLE
 from wmtui.tui.analyses.modelling.stated import parse, parse_spreads
 from wmtui.tui.document.report import Report
+
+S = TypeVar("S", bound=ModelSettings)
 
 
 def stated_population(
@@ -26,6 +29,12 @@ def stated_population(
     stated = parse(parameters, model.quantities, "--parameter")
     values = stated_values(model, stated, len(sizes), period)
     return Population(choice, period, sizes, values[None], parse_spreads(spreads, model))
+
+
+def with_usual_model(settings: S, dataset: Dataset) -> S:
+    """Data that are set aside still say which kind of response is meant."""
+    own: Any = settings
+    return replace(own, model=names_for(dataset)[0]) if own.model == AUTO else settings
 
 
 def distinct_set_sizes(set_sizes: Sequence[int]) -> tuple[int, ...]:
@@ -48,6 +57,6 @@ def with_data_note(report: Report, dataset: Dataset | None, set_aside: str) -> R
         return replace(
             report, notes=[f"{set_aside} stated, so {dataset.name} plays no part.", *report.notes]
         )
-    if dataset and dataset.circular.has_mixed_periods:
+    if dataset and dataset.modelled.has_mixed_periods:
         return replace(report, notes=[FULL_CIRCLE, *report.notes])
     return report

@@ -14,7 +14,7 @@ from wmtui.engine.models.model import Model
 from wmtui.engine.models.parameters import DEGREES, Quantity
 from wmtui.engine.models.registry import ModelChoice
 from wmtui.engine.models.similarity import Similarity
-from wmtui.engine.trials import CircularTrials
+from wmtui.engine.trials import ChangeTrials, ModelledTrials
 from wmtui.engine.trials.design import DISTANCES, NON_TARGETS
 from wmtui.tui.document.report import Column
 from wmtui.tui.document.wording import column_listing, column_name, count, listing, number
@@ -155,8 +155,11 @@ def flat_peak_rule(model: Model) -> Iterator[str]:
         )
 
 
-def pooling_note(trials: CircularTrials, by: Sequence[str]) -> list[str]:
-    pooled = column_listing(pooled_conditions(trials, by))
+def pooling_note(trials: ModelledTrials, by: Sequence[str]) -> list[str]:
+    names = pooled_conditions(trials, by)
+    if isinstance(trials, ChangeTrials):  # whose models keep the base rates apart by themselves
+        names = tuple(name for name in names if not trials.restates_base_rate(name))
+    pooled = column_listing(names)
     note = f"Trials are pooled over {pooled}. --by COLUMN fits each level separately."
     return [note] if pooled else []
 

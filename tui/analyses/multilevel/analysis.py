@@ -6,16 +6,21 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.inference.biases.regressor import with_regressor
 from wmtui.engine.inference.pairing import PAIRINGS
-from wmtui.engine.models.registry import CAPACITY_NAMES, NAMES
+from wmtui.engine.models.registry import CAPACITY_NAMES, CHANGE_NAMES, NAMES
 from wmtui.engine.multilevel.analysis import MultilevelFit, fit_multilevel
 from wmtui.engine.multilevel.sampling import Effort
 from wmtui.engine.multilevel.specification import Specification, parts_of
 from wmtui.engine.settings import setting
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.biases.in_models import AttractionSettings, attracted, with_its_methods
-from wmtui.tui.analyses.modelling.choices import ConstraintSettings, constrained, usable_choice
+from wmtui.tui.analyses.modelling.choices import (
+    ConstraintSettings,
+    constrained,
+    model_setting,
+    usable_choice,
+)
 from wmtui.tui.analyses.multilevel import report
-from wmtui.tui.running.declaration import Analysis, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +36,9 @@ class MultilevelSettings(ConstraintSettings, AttractionSettings):
         option="--covariate",
         columns="covariates",
     )
-    model: str = setting("mixture", "The model that is fitted.", choices=(*NAMES, *CAPACITY_NAMES))
+    model: str = model_setting(
+        "The model that is fitted.", (*NAMES, *CHANGE_NAMES, *CAPACITY_NAMES)
+    )
     correlated: bool = setting(False, "Let a parameter's effects correlate across subjects.")
     formulas: tuple[str, ...] = setting(
         (), "One parameter's terms, as in 'kappa ~ cue + (cue || subject)'.", option="--formula"
@@ -56,7 +63,7 @@ class MultilevelSettings(ConstraintSettings, AttractionSettings):
 def run(dataset: Dataset, settings: MultilevelSettings, runner: Runner) -> Work[MultilevelFit]:
     rivals = [_rival(text, settings.model) for text in settings.versus]
     names = [settings.model, *(name for name, _ in rivals)]
-    choices = [usable_choice(name, settings, dataset) for name in names]
+    choices = [usable_choice(name, settings, dataset, settings.by) for name in names]
     choices = yield from attracted(choices, settings, dataset, runner)
     choice, *others = constrained(choices, settings, dataset)
     first = Specification(
@@ -70,10 +77,10 @@ def run(dataset: Dataset, settings: MultilevelSettings, runner: Runner) -> Work[
     )
     stated = [first, *map(first.rival, others, (formulas for _, formulas in rivals))]
     effort = Effort(settings.ess, settings.max_draws, settings.seed)
-    trials = dataset.circular
+    trials = dataset.modelled
     if choice.attraction:
         factors, _ = first.factors_and_covariates(trials)
-        trials = yield from with_regressor(trials, choice.attraction, settings, factors)
+        trials = yield from with_regressor(dataset.circular, choice.attraction, settings, factors)
     yield from fit_multilevel(trials, stated, effort, runner)
 
 
@@ -106,7 +113,8 @@ The scatter plots show that for everyone. Click a point to go to its subject. Sh
 are not independent, so test effects and covariates in the model, and not on these."""
 
 _PREDICTIONS = """\
-Could the model have produced these data? Each panel is a condition: the share of errors of each \
+Could the model have produced these data? Each panel is a condition: its hit and false-alarm \
+rates, or the share of errors of each \
 size, over all subjects, against the range that 95% of simulations from the posterior give.
 
 A statistic over 3 SDs from its prediction is a misfit. An effect on a parameter of a model \
@@ -123,7 +131,7 @@ with next to no divergent draws. If the cap comes first, no conclusion is drawn.
 ANALYSIS = Analysis[MultilevelSettings, MultilevelFit](
     name="multilevel",
     title=report.TITLE,
-    kind="circular",
+    kind=MODELLED,
     settings=MultilevelSettings,
     run=run,
     report=lambda outcome: with_its_methods(

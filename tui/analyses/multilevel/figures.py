@@ -90,20 +90,23 @@ def shrinkage_charts(fit: MultilevelFit, subject: Subject | None = None) -> Iter
 
 
 def prediction_charts(fit: MultilevelFit, findings: Findings) -> Iterator[Chart]:
-    half = fit.multilevel.period / 2
-    observed, predicted, sd = (100 * own[:, :BANDS] for own in findings.checks)
-    sizes, x = (
-        (np.arange(BANDS) + 0.5) * half / BANDS,
-        Axis("|error| (°)", (0, half), (0, half / 2, half)),
-    )
-    y = Axis("% of trials", (0, 1.05 * max(observed.max(), (predicted + 1.96 * sd).max())))
+    half, checks = fit.multilevel.period / 2, findings.checks
+    at, curves = (np.arange(BANDS) + 0.5) * half / BANDS, {"data": slice(BANDS)}
+    x, label = Axis("|error| (°)", (0, half), (0, half / 2, half)), "% of trials"
+    if sizes := checks.set_sizes:
+        at, x, label = np.array(sizes), Axis("set size", ticks=sizes), "% “change”"
+        curves = {"hits": slice(len(sizes)), "false alarms": slice(len(sizes), None)}
+    observed, predicted, sd = (100 * own[:, : len(curves) * len(at)] for own in checks[:3])
+    low, high = (predicted - 1.96 * sd).clip(0), predicted + 1.96 * sd
+    y = Axis(label, (0, 1.05 * np.nanmax([observed, high])))
     for cell, name in enumerate(wording.conditions(fit.multilevel, is_brief=True)):
-        low, high = predicted[cell] - 1.96 * sd[cell], predicted[cell] + 1.96 * sd[cell]
-        layers: list[Layer] = [
-            Band(sizes, low.clip(0), high, ink=1),
-            Line(sizes, predicted[cell], ink=1, label="model"),
-            Points(sizes, observed[cell], "•", label="data"),
-        ]
+        layers: list[Layer] = []
+        for index, (curve, own) in enumerate(curves.items()):
+            layers += [
+                Band(at, low[cell, own], high[cell, own], ink=1),
+                Line(at, predicted[cell, own], ink=1, label="" if index else "model"),
+                Points(at, observed[cell, own], "•×"[index], label=curve),
+            ]
         yield Chart(name, x, y, layers)
 
 

@@ -9,7 +9,7 @@ from wmtui.engine.multilevel.analysis import Findings, MultilevelFit, Validated
 from wmtui.engine.multilevel.bayes_factors import DECISIVE
 from wmtui.engine.multilevel.diagnostics import CHAINS, R_HAT_LIMIT
 from wmtui.engine.multilevel.loo import UNRELIABLE, total
-from wmtui.engine.multilevel.predictive import FAR, MEAN_ABS_ERROR, MISFIT, NEAR
+from wmtui.engine.multilevel.predictive import FAR, MEAN_ABS_ERROR, MISFIT, NEAR, Checks
 from wmtui.engine.multilevel.sampling import Sampling
 from wmtui.tui.analyses.modelling.phrases import change, change_spec, named, opening
 from wmtui.tui.analyses.modelling.wording import amount, spec
@@ -133,7 +133,11 @@ def _changes(fit: MultilevelFit, row: Any) -> str:
     return f": {named(quantity)} was {listing(phrases)}" if 0 < len(phrases) <= _SPELLED_OUT else ""
 
 
-def statistic_names(period: int) -> dict[int, str]:
+def statistic_names(checks: Checks, period: int) -> dict[int, str]:
+    if sizes := checks.set_sizes:
+        return dict(
+            enumerate(f"{each} rate at N = {n}" for each in ("hit", "false-alarm") for n in sizes)
+        )
     return {
         MEAN_ABS_ERROR: "mean absolute error",
         NEAR: f"share within {period / 24:g}°",
@@ -142,17 +146,18 @@ def statistic_names(period: int) -> dict[int, str]:
 
 
 def misfit(fit: MultilevelFit, findings: Findings) -> str:
-    checks, names = findings.checks, statistic_names(fit.multilevel.period)
+    checks, names = findings.checks, statistic_names(findings.checks, fit.multilevel.period)
     if not checks.misfits:
+        what = "mean absolute error and its shares of small and large errors"
         return (
-            "Simulations from the posterior reproduced each condition's mean absolute error and "
-            f"its shares of small and large errors, within {MISFIT:g} SDs."
+            "Simulations from the posterior reproduced each condition's "
+            f"{'hit and false-alarm rates' if checks.set_sizes else what}, within {MISFIT:g} SDs."
         )
     cell, statistic = checks.misfits[0]
     z = checks.z[cell, statistic]
     return (
         f"The model misfit {len(checks.misfits)} of {len(names) * len(checks.z)} statistics of the "
-        f"errors. The worst was the {names[statistic]} in "
+        f"responses. The worst was the {names[statistic]} in "
         f"{wording.conditions(fit.multilevel)[cell]}, "
         f"{abs(z):.1f} SDs {'above' if z > 0 else 'below'} its prediction."
     )

@@ -110,9 +110,10 @@ def subjects(fit: MultilevelFit, rows: pd.DataFrame | None = None) -> Table:
 def predictions(fit: MultilevelFit, findings: Findings) -> Table:
     multilevel, checks, frames = fit.multilevel, findings.checks, []
     cells = multilevel.grouped(multilevel.factors)[0].frame[list(multilevel.factors)]
-    for index, name in statistic_names(multilevel.period).items():
-        unit = multilevel.period / (2 * np.pi) if index == MEAN_ABS_ERROR else 1
-        observed, predicted, sd = (unit * own[:, index] for own in checks)
+    for index, name in statistic_names(checks, multilevel.period).items():
+        is_angle = index == MEAN_ABS_ERROR and not checks.set_sizes
+        unit = multilevel.period / (2 * np.pi) if is_angle else 1
+        observed, predicted, sd = (unit * own[:, index] for own in checks[:3])
         frames.append(
             cells.assign(
                 statistic=name,
@@ -126,7 +127,7 @@ def predictions(fit: MultilevelFit, findings: Findings) -> Table:
     columns |= {name: Column(name, ".3f") for name in ("observed", "predicted")}
     return Table(
         "predictions",
-        "Observed and predicted errors",
+        "Observed and predicted responses",
         pd.concat(frames, ignore_index=True),
         columns | {"z": Column("z", ".1f")},
     )

@@ -19,26 +19,37 @@ from wmtui.engine.inference.power import (
     power_from_stated,
     usual_set_sizes,
 )
-from wmtui.engine.models.model import Model
-from wmtui.engine.models.registry import CAPACITY_NAMES, NAMES
+from wmtui.engine.models.registry import CAPACITY_NAMES, CHANGE_NAMES, NAMES, ModelChoice
 from wmtui.engine.settings import setting
 from wmtui.engine.simulation.subjects import MOST_TRIALS
-from wmtui.engine.summaries.measures import MEASURES
+from wmtui.engine.summaries import measures_for
 from wmtui.engine.trials import Subject
 from wmtui.engine.work import Progress, Runner, Work, nested
-from wmtui.tui.analyses.modelling.choices import ModelSettings, choice_of, usable_choice
-from wmtui.tui.analyses.modelling.planning import refuse_unused, stated_population, with_data_note
+from wmtui.tui.analyses.modelling.choices import (
+    AUTO,
+    SimulationSettings,
+    choice_of,
+    model_setting,
+    stated_choice,
+    usable_choice,
+)
+from wmtui.tui.analyses.modelling.planning import (
+    refuse_unused,
+    stated_population,
+    with_data_note,
+    with_usual_model,
+)
 from wmtui.tui.analyses.modelling.stated import parse_single
 from wmtui.tui.analyses.power.capacity import capacity_report, capacity_section
 from wmtui.tui.analyses.power.report import power_report, power_section
 from wmtui.tui.document.report import Report, Section
-from wmtui.tui.running.declaration import Analysis, Outcome, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, Outcome, View
 
 _MOST_TRIAL_COUNTS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class PowerSettings(ModelSettings):
+class PowerSettings(SimulationSettings):
     test: str = setting(
         "effect",
         "What to plan for. capacity is the test of slots, against --model (variable-precision).",
@@ -80,8 +91,8 @@ class PowerSettings(ModelSettings):
         "Of the planned study. auto follows the pilot, or pairs. mixed is for an interaction.",
         choices=(*PAIRINGS, "mixed"),
     )
-    model: str = setting(
-        "mixture", "The model that is simulated and fitted.", choices=(*NAMES, *CAPACITY_NAMES)
+    model: str = model_setting(
+        "The model that is simulated and fitted.", (*NAMES, *CHANGE_NAMES, *CAPACITY_NAMES)
     )
     parameters: tuple[str, ...] = setting(
         (), "A true value, as in sd=15. It sets DATA aside.", option="--parameter"
@@ -108,42 +119,45 @@ class PowerSettings(ModelSettings):
 def run_without_data(settings: PowerSettings, runner: Runner) -> Work[PowerCurve]:
     settings = _completed(settings)
     refuse_unused(settings, ["across", "levels"], "needs a pilot. Name DATA, without --parameter.")
-    choice = choice_of(settings.model, settings, None)
-    sizes = settings.set_sizes or usual_set_sizes(choice.model)
+    sizes = settings.set_sizes or usual_set_sizes(choice_of(settings.model, settings, None).model)
+    choice = stated_choice(settings.model, settings, sizes)
     population = stated_population(
         choice, sizes, settings.stimulus_period, settings.parameters, settings.spreads
     )
     if settings.test == "capacity":
         return capacity_power(population, _plan(settings, None), 0, runner)
-    effect = _effect(settings, choice.model)
+    effect = _effect(settings, choice)
     return power_from_stated(population, effect, _plan(settings, None), runner)
 
 
 def run(dataset: Dataset, settings: PowerSettings, runner: Runner) -> Work[PowerCurve]:
     settings = _completed(settings)
     if settings.parameters:
-        yield from run_without_data(settings, runner)
+        yield from run_without_data(with_usual_model(settings, dataset), runner)
         return
     yield Progress(0.0, "Finding the design")
     refuse_unused(
-        settings, ["spreads", "stimulus_period"], "belongs to stated values. Add --parameter."
+        settings,
+        ["spreads", "stimulus_period", "stimulus_display"],
+        "belongs to stated values. Add --parameter.",
     )
-    choice = usable_choice(settings.model, settings, dataset)
     if settings.test == "capacity":
+        choice = usable_choice(settings.model, settings, dataset)
         if settings.model == "two-capacities":
             raise InputError(
                 "A pilot's two capacities differ by noise too, which would overstate the power. "
                 "State them instead, as in --parameter k_guess=3 --parameter k_plateau=5."
             )
         no_effect = StatedEffect(None, 0.0, 0.0)
-        fitting = fit_pilot(dataset.circular, None, choice, no_effect, settings.set_sizes, runner)
+        fitting = fit_pilot(dataset.modelled, None, choice, no_effect, settings.set_sizes, runner)
         population = (yield from nested(fitting, 0, 0)).population
         yield from capacity_power(population, _plan(settings, None), len(population.values), runner)
         return
     design, trials = pilot_design(
-        dataset.circular, settings.across, settings.levels, _factors(settings)
+        dataset.modelled, settings.across, settings.levels, _factors(settings)
     )
-    effect = _effect(settings, choice.model)
+    choice = usable_choice(settings.model, settings, dataset, design.names if design else ())
+    effect = _effect(settings, choice)
     fitting = fit_pilot(trials, design, choice, effect, settings.set_sizes, runner)
     yield from power_from_pilot(fitting, effect, _plan(settings, design), runner)
 
@@ -161,9 +175,9 @@ def _completed(settings: PowerSettings) -> PowerSettings:
         "levels",
     ]
     refuse_unused(settings, of_effects, "has no part in the test of capacity. Drop one of the two.")
-    # The default model is fitted to each set size by itself, and so is no rival to slots.
-    is_default = settings.model == PowerSettings.model
-    return replace(settings, model="variable-precision") if is_default else settings
+    if settings.model in CHANGE_NAMES:
+        raise InputError("The test of capacity is for errors on a circle. Choose another --model.")
+    return replace(settings, model="variable-precision") if settings.model == AUTO else settings
 
 
 def _factors(settings: PowerSettings) -> int:
@@ -180,13 +194,15 @@ def _factors(settings: PowerSettings) -> int:
     return 1
 
 
-def _effect(settings: PowerSettings, model: Model) -> StatedEffect:
-    text = (settings.effect or "").strip()
+def _effect(settings: PowerSettings, choice: ModelChoice) -> StatedEffect:
+    model, text = choice.model, (settings.effect or "").strip()
     if settings.correlation is not None:
         if "=" in text:
             raise InputError("With --correlation, --effect takes a name alone, as in sd.")
         return StatedEffect(text or None, 0.0, 0.0)
-    if (name := text.partition("=")[0].strip()) in MEASURES and name not in model.quantities:
+    if (name := text.partition("=")[0].strip()) in measures_for(
+        choice
+    ).quantities and name not in model.quantities:
         raise InputError(
             f"{name} follows from all the parameters, so state the effect on one of them: "
             f"{', '.join(model.quantities)}. A correlation can take {name}."
@@ -230,7 +246,7 @@ def _page(outcome: Outcome[PowerSettings, Any], _: Subject) -> Section:
 ANALYSIS = Analysis(
     name="power",
     title="Power",
-    kind="circular",
+    kind=MODELLED,
     settings=PowerSettings,
     run=run,
     run_without_data=run_without_data,

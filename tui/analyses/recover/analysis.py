@@ -1,7 +1,7 @@
 """`recover`: parameter recovery and model confusion on a design."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.datasets.options import MAX_SET_SIZE
@@ -18,11 +18,17 @@ from wmtui.engine.inference.recovery import (
     usual_models,
     usual_models_for,
 )
-from wmtui.engine.models.registry import ALL_NAMES
+from wmtui.engine.models.registry import ALL_NAMES, ModelChoice
 from wmtui.engine.settings import setting
 from wmtui.engine.simulation.subjects import MOST_TRIALS, SET_SIZES, TRIALS, stated_design
+from wmtui.engine.trials import ChangeTrials
 from wmtui.engine.work import Runner, Work
-from wmtui.tui.analyses.modelling.choices import ModelSettings, usable_choice
+from wmtui.tui.analyses.modelling.choices import (
+    SimulationSettings,
+    names_for,
+    stated_choice,
+    usable_choice,
+)
 from wmtui.tui.analyses.modelling.planning import (
     distinct_set_sizes,
     refuse_unused,
@@ -31,11 +37,11 @@ from wmtui.tui.analyses.modelling.planning import (
 from wmtui.tui.analyses.modelling.stated import parse
 from wmtui.tui.analyses.recover.report import confusion_page, parameter_page, recovery_report
 from wmtui.tui.document.report import Report
-from wmtui.tui.running.declaration import Analysis, Outcome, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, Outcome, View
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecoverSettings(ModelSettings):
+class RecoverSettings(SimulationSettings):
     models: tuple[str, ...] = setting(
         (),
         "A model to simulate and fit. By default a few that suit the design.",
@@ -72,29 +78,41 @@ def run_without_data(settings: RecoverSettings, runner: Runner) -> Work[Recovery
         raise InputError("--values fitted needs the subjects of DATA. Drop it, or --set-sizes.")
     sizes = distinct_set_sizes(settings.set_sizes or SET_SIZES)
     design = stated_design(sizes, settings.trials or TRIALS)
-    plan = _plan(settings.models or usual_models(len(sizes) > 1), settings, None)
+    names = settings.models or usual_models(len(sizes) > 1)
+    choices = [stated_choice(name, settings, sizes) for name in ALL_NAMES if name in names]
+    if len({choice.task is None for choice in choices}) > 1:
+        raise InputError("These models describe different kinds of response. Name those of one.")
+    plan = _plan(choices, settings, settings.stimulus_period)
     return recover([Template(design)], plan, runner)
 
 
 def run(dataset: Dataset, settings: RecoverSettings, runner: Runner) -> Work[Recovery]:
+    trials = dataset.modelled
+    if isinstance(trials, ChangeTrials):
+        settings = replace(settings, models=settings.models or names_for(dataset))
     if settings.set_sizes:
         return run_without_data(settings, runner)
-    refuse_unused(settings, ["stimulus_period"], "belongs to a stated design. Add --set-sizes.")
-    trials = dataset.circular
-    plan = _plan(settings.models or usual_models_for(trials, settings.by), settings, dataset)
+    refuse_unused(
+        settings,
+        ["stimulus_period", "stimulus_display"],
+        "belongs to a stated design. Add --set-sizes.",
+    )
+    names = settings.models or usual_models_for(trials, settings.by)
+    choices = [
+        usable_choice(name, settings, dataset, settings.by) for name in ALL_NAMES if name in names
+    ]
+    plan = _plan(choices, settings, trials.common_period)
     from_fits = None if settings.values == "auto" else settings.values == "fitted"
     templates = observed_templates(trials, settings.by, plan, from_fits, settings.trials)
     return recover(templates, plan, runner)
 
 
-def _plan(names: Sequence[str], settings: RecoverSettings, dataset: Dataset | None) -> RecoveryPlan:
-    choices = tuple(usable_choice(name, settings, dataset) for name in ALL_NAMES if name in names)
+def _plan(choices: Sequence[ModelChoice], settings: RecoverSettings, period: int) -> RecoveryPlan:
     known = dict.fromkeys(name for choice in choices for name in choice.model.quantities)
     ranges = {
         name: sorted(ends) for name, ends in parse(settings.ranges, known, "--range", 2).items()
     }
-    period = dataset.circular.common_period if dataset else settings.stimulus_period
-    return RecoveryPlan(choices, settings.repetitions, period, settings.seed, ranges)
+    return RecoveryPlan(tuple(choices), settings.repetitions, period, settings.seed, ranges)
 
 
 def report(outcome: Outcome[RecoverSettings, Recovery]) -> Report:
@@ -106,7 +124,7 @@ def report(outcome: Outcome[RecoverSettings, Recovery]) -> Report:
 ANALYSIS = Analysis(
     name="recover",
     title="Recovery",
-    kind="circular",
+    kind=MODELLED,
     settings=RecoverSettings,
     run=run,
     run_without_data=run_without_data,

@@ -9,13 +9,14 @@ from wmtui.engine.capacity.reliability import bootstrap_reliability
 from wmtui.engine.errors import InputError
 from wmtui.engine.inference.estimators import by_estimator
 from wmtui.engine.inference.split_half import SplitHalves, split_halves
+from wmtui.engine.summaries import measures_for
 from wmtui.engine.work import Progress, Runner, Work
 from wmtui.tui.analyses.modelling.choices import usable_choice
 from wmtui.tui.analyses.modelling.stated import names_in
 from wmtui.tui.analyses.reliability.capacities import intervals_page, reliability_page
 from wmtui.tui.analyses.reliability.report import capacity_page, halves_page, reliability_report
 from wmtui.tui.analyses.reliability.settings import Reliabilities, Settings
-from wmtui.tui.running.declaration import Analysis, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, View, has_angles
 
 _CAPACITIES = ("k_pm", "k_sd")
 _HALVES = """\
@@ -44,20 +45,20 @@ the design, and the true value may lie beyond it."""
 
 
 def _has_capacities(dataset: Dataset) -> bool:
-    return dataset.trials.frame["set_size"].nunique() >= FEWEST_SET_SIZES
+    return has_angles(dataset) and dataset.trials.frame["set_size"].nunique() >= FEWEST_SET_SIZES
 
 
 def run(dataset: Dataset, settings: Settings, runner: Runner) -> Work[Reliabilities]:
-    trials, choice = dataset.circular, usable_choice(settings.model, settings, dataset)
-    usual = [*(quantity.name for quantity in choice.model.leading), "mean_abs_error"]
+    trials, choice = dataset.modelled, usable_choice(settings.model, settings, dataset, settings.by)
+    usual = [*(quantity.name for quantity in choice.model.leading), measures_for(choice).usual]
     names = names_in(settings.parameters)
     others = [name for name in names if name not in _CAPACITIES]
     if others != names and not _has_capacities(dataset):
-        raise InputError(f"The two capacities need {FEWEST_SET_SIZES} set sizes.")
+        raise InputError(f"The two capacities need errors at {FEWEST_SET_SIZES} set sizes.")
     wanted = by_estimator(others or usual, choice, dataset.signed)
     result, start = Reliabilities(None, SplitHalves((), 0)), 0.0
     if _has_capacities(dataset) and (others != names or not names):
-        work, start = bootstrap_reliability(trials, settings, runner), 0.5
+        work, start = bootstrap_reliability(dataset.circular, settings, runner), 0.5
         result = yield from _part(work, result, "capacities", 0, start)
     splitting = split_halves(
         trials, wanted, settings.by, settings.repetitions, settings.seed, runner
@@ -84,7 +85,7 @@ def _part(
 ANALYSIS = Analysis[Settings, Reliabilities](
     name="reliability",
     title="Reliability",
-    kind="circular",
+    kind=MODELLED,
     settings=Settings,
     run=run,
     report=reliability_report,

@@ -59,7 +59,7 @@ def _of_capacities(outcome: ReliabilityOutcome) -> capacities.CapacityOutcome:
 
 
 def _cautions(outcome: ReliabilityOutcome) -> Iterator[str]:
-    trials, by = outcome.data.circular, outcome.settings.by
+    trials, by = outcome.data.modelled, outcome.settings.by
     yield from pooling_note(trials, by)
     within = pooled_conditions(trials, ())
     if groups := [name for name in likely_conditions(trials) if name not in (*within, *by)]:

@@ -65,7 +65,7 @@ def as_explored(
 def _part_names(kind: str, report: ReportSettings) -> list[str]:
     asked = (*report.include, "compare") if report.compare else report.include
     added = (name for name in _ON_REQUEST if name in asked)
-    return [*PRESENTERS[kind].standard_analyses, *added, "check"]
+    return [*dict.fromkeys([*PRESENTERS[kind].standard_analyses, *added, "check"])]
 
 
 def _planned(dataset: Dataset, report: ReportSettings) -> Iterator[Part]:

@@ -14,24 +14,30 @@ from wmtui.engine.simulation.experiments import (
 )
 from wmtui.engine.simulation.subjects import MOST_TRIALS, SET_SIZES, TRIALS
 from wmtui.engine.work import Runner, Work
-from wmtui.tui.analyses.modelling.choices import ModelSettings, usable_choice
+from wmtui.tui.analyses.modelling.choices import (
+    SimulationSettings,
+    model_setting,
+    stated_choice,
+    usable_choice,
+)
 from wmtui.tui.analyses.modelling.planning import (
     refuse_unused,
     stated_population,
     with_data_note,
+    with_usual_model,
 )
 from wmtui.tui.analyses.modelling.stated import parse_single
 from wmtui.tui.analyses.simulate.report import simulation_page, simulation_report
 from wmtui.tui.document.report import Report
-from wmtui.tui.running.declaration import Analysis, Outcome, View
+from wmtui.tui.running.declaration import MODELLED, Analysis, Outcome, View
 
 _SUBJECTS = 12
-_OF_A_STATED_DESIGN = ("spreads", "effects", "independent", "stimulus_period")
+_OF_A_STATED_DESIGN = ("spreads", "effects", "independent", "stimulus_period", "stimulus_display")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulateSettings(ModelSettings):
-    model: str = setting("mixture", "The true model.", choices=ALL_NAMES)
+class SimulateSettings(SimulationSettings):
+    model: str = model_setting("The true model.", ALL_NAMES)
     parameters: tuple[str, ...] = setting(
         (),
         "A true value, as in sd=15, or one a set size, as in p_target=0.9,0.6.",
@@ -65,8 +71,8 @@ def run_without_data(settings: SimulateSettings, runner: Runner) -> Work[Simulat
     refuse_unused(settings, ["by"], "needs the design of DATA. Drop it, or the stated design.")
     if not settings.effects:
         refuse_unused(settings, ["independent"], "needs a second condition. Add --effect.")
-    choice = usable_choice(settings.model, settings, None)
     sizes, period = settings.set_sizes or SET_SIZES, settings.stimulus_period
+    choice = stated_choice(settings.model, settings, sizes)
     experiment = Experiment(
         stated_population(choice, sizes, period, settings.parameters, settings.spreads),
         settings.subjects or _SUBJECTS,
@@ -79,11 +85,11 @@ def run_without_data(settings: SimulateSettings, runner: Runner) -> Work[Simulat
 
 def run(dataset: Dataset, settings: SimulateSettings, runner: Runner) -> Work[Simulation]:
     if settings.states_design:
-        return run_without_data(settings, runner)
+        return run_without_data(with_usual_model(settings, dataset), runner)
     refuse_unused(settings, _OF_A_STATED_DESIGN, "belongs to a stated design. Add --subjects.")
-    choice = usable_choice(settings.model, settings, dataset)
+    choice = usable_choice(settings.model, settings, dataset, settings.by)
     stated = parse_single(settings.parameters, choice.model.quantities, "--parameter")
-    return simulate_fits(dataset.circular, choice, settings.by, stated, settings.seed, runner)
+    return simulate_fits(dataset.modelled, choice, settings.by, stated, settings.seed, runner)
 
 
 def report(outcome: Outcome[SimulateSettings, Simulation]) -> Report:
@@ -94,7 +100,7 @@ def report(outcome: Outcome[SimulateSettings, Simulation]) -> Report:
 ANALYSIS = Analysis(
     name="simulate",
     title="Simulation",
-    kind="circular",
+    kind=MODELLED,
     settings=SimulateSettings,
     run=run,
     run_without_data=run_without_data,
@@ -104,7 +110,8 @@ ANALYSIS = Analysis(
         View(
             "Plan",
             "Simulate",
-            "What this subject's errors would look like if the model were true: new responses to "
+            "What this subject's responses would look like if the model were true: new responses "
+            "to "
             "the same trials, from the model's fit. Press s to choose the model, fix a parameter, "
             "or state a design of your own. Exported as CSV, the trials are a tidy file that every "
             "command reads, so an analysis can be rehearsed before there are data.",

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from wmtui.datasets.dataset import Dataset
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.simulation.experiments import LEVELS, Simulation, simulated_name
 from wmtui.engine.trials import SUBJECT, Subject
@@ -16,9 +17,10 @@ from wmtui.tui.analyses.modelling.wording import (
     similarity_note,
     spec,
 )
-from wmtui.tui.document.histograms import error_panels
+from wmtui.tui.document.kinds import presenter_of
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import count, listing
+from wmtui.tui.plots.figures import Chart
 
 _ROWS_SHOWN = 48
 _SAVING = "-o trials.csv saves them as a tidy file, and --table parameters gives the true values."
@@ -35,12 +37,14 @@ def simulation_report(simulation: Simulation) -> Report:
         [
             _summary(simulation),
             _SAVING,
-            f"The histograms are those of subject {trials.subjects[0].subject}.",
+            f"The plots are those of subject {trials.subjects[0].subject}.",
         ],
         tables=[Table("trials", "Simulated trials", simulation.tidy()), parameters],
-        panels=error_panels(trials, trials.subjects[0]),
+        panels=_panels(simulation, trials.subjects[0]),
     )
     notes = [f"Simulated data, not from people: {listing(trials.studies)}."]
+    if choice.task:
+        notes.append(f"Read the file back with --display {choice.task.display}.")
     if simulation.period == 180:
         notes.append("The angles are orientations. Read the file back with --period 180.")
     return Report(
@@ -72,8 +76,12 @@ def simulation_page(simulation: Simulation, subject: Subject) -> Section:
         "Simulation",
         [summary],
         tables=[replace(table, columns=columns)],
-        panels=error_panels(trials, shown),
+        panels=_panels(simulation, shown),
     )
+
+
+def _panels(simulation: Simulation, subject: Subject) -> list[Chart]:
+    return presenter_of(Dataset("", simulation.trials)).subject_panels(subject)
 
 
 def _summary(simulation: Simulation) -> str:
@@ -139,6 +147,6 @@ def _distinct(values: Floats) -> Floats:
 
 
 def _errors(simulation: Simulation) -> str:
-    means = simulation.mean_absolute_errors()
-    at = listing(f"{error:.1f}° at set size {size}" for size, error in means.items())
-    return f"The simulated responses had a mean absolute error of {at}."
+    measure, means = simulation.usual_measure()
+    at = listing(f"{amount(measure, value)} at set size {size}" for size, value in means.items())
+    return f"The simulated responses had a {measure.label} of {at}."

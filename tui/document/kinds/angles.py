@@ -8,10 +8,10 @@ import pandas as pd
 
 from wmtui.engine.trials import CircularTrials, Subject
 from wmtui.tui.document.histograms import error_chart, error_panels
-from wmtui.tui.document.kinds.presenter import MOST_POINTS, Presenter
+from wmtui.tui.document.kinds.presenter import Presenter, by_set_size
 from wmtui.tui.document.report import Column
 from wmtui.tui.document.wording import listing, set_size_phrase
-from wmtui.tui.plots.figures import Axis, Chart, Layer, Line, Points
+from wmtui.tui.plots.figures import Chart
 
 _ERRORS_DRAWN = 200_000
 _READ_AS = {
@@ -76,31 +76,7 @@ class Angles(Presenter):
         return error_chart(title, errors[:: len(errors) // _ERRORS_DRAWN + 1], period)
 
     def study_figure(self, cells: pd.DataFrame, subject: Subject | None = None) -> Chart:
-        means = cells.groupby("set_size")["mean_abs_error"].mean()
-        some = cells.iloc[:: len(cells) // MOST_POINTS + 1]
-        owners = [Subject(*key) for key in zip(some["study"], some["subject"], strict=True)]
-        layers: list[Layer] = [
-            Points(
-                some["set_size"],
-                some["mean_abs_error"],
-                subjects=owners,
-                label="subjects",
-                ink="muted",
-            ),
-            Line(means.index, means, label="mean"),
-        ]
-        if subject and len(own := cells[cells["subject"] == subject.subject]):
-            label = f"subject {subject.subject}"
-            layers.append(
-                Points(own["set_size"], own["mean_abs_error"], label=label, ink="highlight")
-            )
-        sizes = means.index.tolist()
-        return Chart(
-            f"Mean absolute error, {cells['study'].iloc[0]}",
-            Axis("set size", (sizes[0] - 0.5, sizes[-1] + 0.5), sizes),
-            Axis("error (°)", (0, max(1.0, 1.05 * cells["mean_abs_error"].max()))),
-            layers,
-        )
+        return by_set_size(cells, "mean_abs_error", "Mean absolute error", "error (°)", subject)
 
     def subject_panels(self, subject: Subject) -> list[Chart]:
         return error_panels(self.data.circular, subject)

@@ -10,7 +10,7 @@ import pandas as pd
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.trials import Subject
 from wmtui.tui.document.report import Column
-from wmtui.tui.plots.figures import Chart, Figure
+from wmtui.tui.plots.figures import Axis, Chart, Figure, Layer, Line, Points
 
 MOST_POINTS = 2_000
 
@@ -27,12 +27,18 @@ class Presenter(ABC):
     """The parts of `wmtui report`."""
     cell_keys: ClassVar[Mapping[str, Column]] = {}
     """What divides a subject's trials into cells."""
-    measures: ClassVar[Mapping[str, Column]]
-    """The columns of the model-free summaries."""
-    units: ClassVar[str]
-    """A note for beneath those columns."""
 
     data: Dataset
+
+    @property
+    @abstractmethod
+    def measures(self) -> Mapping[str, Column]:
+        """The columns of the model-free summaries."""
+
+    @property
+    @abstractmethod
+    def units(self) -> str:
+        """A note for beneath those columns."""
 
     @abstractmethod
     def design(self) -> str:
@@ -68,3 +74,29 @@ class Presenter(ABC):
     def performance(self, cells: pd.DataFrame) -> str:
         """What follows one subject's "80 trials", with its comma."""
         return ""
+
+
+def by_set_size(
+    cells: pd.DataFrame, name: str, title: str, label: str, subject: Subject | None
+) -> Chart:
+    """One measure in one study's cells, with a subject picked out."""
+    means, some = (
+        cells.groupby("set_size")[name].mean(),
+        cells.iloc[:: len(cells) // MOST_POINTS + 1],
+    )
+    owners = [Subject(*key) for key in zip(some["study"], some["subject"], strict=True)]
+    layers: list[Layer] = [
+        Points(some["set_size"], some[name], subjects=owners, label="subjects", ink="muted"),
+        Line(means.index, means, label="mean"),
+    ]
+    if subject and len(own := cells[cells["subject"] == subject.subject]):
+        layers.append(
+            Points(own["set_size"], own[name], label=f"subject {subject.subject}", ink="highlight")
+        )
+    sizes = means.index.tolist()
+    return Chart(
+        f"{title}, {cells['study'].iloc[0]}",
+        Axis("set size", (sizes[0] - 0.5, sizes[-1] + 0.5), sizes),
+        Axis(label, (min(0.0, 1.05 * cells[name].min()), max(1.0, 1.05 * cells[name].max()))),
+        layers,
+    )

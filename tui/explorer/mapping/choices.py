@@ -13,6 +13,7 @@ FIELDS = {field.name: field for field in fields_of(FileOptions)}
 _BY_OPTION = {field.option: name for name, field in FIELDS.items()}
 COLUMNS = (
     *("subject", "study", "set_size", "target", "response", "error"),
+    *("change", "answer", "correct", "base_rate"),
     *("x", "y", "x_response", "y_response", "trial", "block"),
 )
 COLUMN_LISTS = ("non_targets", "conditions", "distances", "places")

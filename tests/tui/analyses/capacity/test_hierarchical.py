@@ -38,7 +38,7 @@ def test_failed_diagnostics_replace_the_conclusion(capsys, bays2018):
     report = ANALYSIS.report(outcome_of(bays2018, max_draws=100))
     assert report.results.startswith("No conclusion")
     assert "correlated" not in report.results
-    assert list(report.tables["paper_hierarchical"].frame["here"])[0] == "no conclusion"
+    assert report.tables["paper_hierarchical"].frame["here"][0] == "no conclusion"
 
 
 def test_the_papers_correlation_stands_beside_ours(bays2018):
