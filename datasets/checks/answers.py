@@ -13,7 +13,7 @@ from wmtui.datasets.checks.findings import Finding, Remedy
 from wmtui.datasets.checks.slices import Slicing
 from wmtui.datasets.names import some_of
 from wmtui.datasets.options import NONE
-from wmtui.engine.numerics.arrays import Floats
+from wmtui.engine.numerics.arrays import Bools, Floats, Ints
 from wmtui.engine.numerics.statistics import quotient
 from wmtui.engine.summaries.changes import discrimination, rates
 from wmtui.engine.trials.changes import CHANGE
@@ -33,70 +33,65 @@ def misreadings(
 ) -> Iterator[Finding]:
     """`role` is `answer` or `correct`, as the column was declared."""
     other, meaning = ("correct", "accuracy") if role == "answer" else ("answer", "the answers")
+    causes = (
+        f"column {column} held {meaning}.",
+        f"the codes of column {column}, or of the changes, were reversed. --label can rename them, "
+        f"as in {column}=0:yes,1:no.",
+    )
     for slicing in [{}, *slicings]:
         codes, names = _slices(slicing, len(answers))
         found, n = rates(design, answers, codes, len(names))
-        (hits, false_alarms), z = found, discrimination(found, n)
-        z_false, least = (
-            (2 * false_alarms - 1) * np.sqrt(n[1]),
-            _DECISIVE if slicing else _DECISIVE_IN_ALL,
-        )
-        # Someone who says "change" to nearly everything in one condition is only biased.
-        is_other = (z_false > least) & (hits > 0.5) & ((z < -2) if slicing else True)
-        is_reversed = (z < -least) & ~is_other
-        for wrong, cause, remedies in (
-            (
-                is_other,
-                f"as if column {column} held {meaning}",
-                [] if slicing else [Remedy(f"If it does (drop --{role})", [f"--{other}", column])],
-            ),
-            (
-                is_reversed,
-                f"as if the codes in column {column}, or those of the changes, were reversed",
-                [],
-            ),
-        ):
-            if wrong.any():
-                first = int(wrong.argmax())
-                whose = f"in {some_of(np.array(names)[wrong], 6)}, " if slicing else ""
-                if len(slicing) == 1:
-                    filters = (
-                        word
-                        for name in np.array(names)[wrong]
-                        for word in ("--where", name.replace(" = ", "!=", 1))
-                    )
-                    remedies = [Remedy("To leave those out", list(filters))]
-                yield Finding(
-                    "answers",
-                    f"{whose}the hit rate is {hits[first]:.2f} and the false-alarm rate "
-                    f"{false_alarms[first]:.2f}, {cause}. --label can rename codes, as in "
-                    f"{column}=0:yes,1:no.",
-                    remedies,
-                )
-        if not slicing and len(answers) >= _FEWEST_FOR_CHANCE and z[0] < 2:
-            yield Finding(
-                "unrelated", f"column {column} is unrelated to the changes. Check both columns."
-            )
+        for cause, wrong in zip(causes, _misread(found, n, bool(slicing)), strict=True):
+            if not wrong.any():
+                continue
+            named, (hit, false_alarm) = np.array(names)[wrong].tolist(), found[:, wrong.argmax()]
+            remedies = []
+            if len(slicing) == 1:
+                filters = [("--where", name.replace(" = ", "!=", 1)) for name in named]
+                remedies.append(Remedy("To leave those out", sum(filters, ())))
+            elif not slicing and cause is causes[0]:
+                remedies.append(Remedy(f"If it does, in place of --{role}", [f"--{other}", column]))
+            whose = f"in {some_of(named, 6)}, " if slicing else ""
+            text = f"the hit rate is {hit:.2f} and the false-alarm rate {false_alarm:.2f}, as if "
+            yield Finding("answers", whose + text + cause, remedies)
+        if not slicing and len(answers) >= _FEWEST_FOR_CHANCE and discrimination(found, n)[0] < 2:
+            yield Finding("unrelated", f"column {column} is unrelated to the changes. Check both.")
 
 
-def _slices(slicing: Slicing, trials: int) -> tuple[np.ndarray, list[str]]:
+def _misread(found: Floats, n: Floats, is_slice: bool) -> tuple[Bools, Bools]:
+    """The slices that seem to hold the other kind of column, and those that seem reversed."""
+    (hits, false_alarms), z = found, discrimination(found, n)
+    is_other = (false_alarms > 0.5) & (hits > 0.5)
+    if is_slice:
+        # Saying "change" to nearly everything, in one subject or block, may be only a bias.
+        is_other &= z < -_DECISIVE
+    return is_other, (z < -(_DECISIVE if is_slice else _DECISIVE_IN_ALL)) & ~is_other
+
+
+def is_outcome(design: Design, answers: Floats, labels: pd.Categorical) -> bool:
+    """Whether a column records accuracy or the key pressed, so that its slices mean nothing."""
+    is_right = answers == design.covariates[CHANGE]
+    return any((shares_by_level(own, labels)[0] % 1 == 0).all() for own in (is_right, answers))
+
+
+def _slices(slicing: Slicing, trials: int) -> tuple[Ints, list[str]]:
     if not slicing:
         return np.zeros(trials, np.int64), [""]
     codes, levels = pd.MultiIndex.from_arrays(list(slicing.values())).factorize()
     return codes, [" and ".join(map("{} = {}".format, slicing, own)) for own in levels]
 
 
-def shares_of_changes(changes: Floats, labels: pd.Categorical) -> tuple[Floats, Floats]:
-    """At each level, with the number of its trials."""
+def shares_by_level(values: Floats | Bools, labels: pd.Categorical) -> tuple[Floats, Floats]:
+    """The share of ones at each level, with the number of its trials."""
     n = np.bincount(labels.codes, minlength=len(labels.categories)).astype(np.float64)
-    return quotient(np.bincount(labels.codes, changes, len(n)), n), n
+    return quotient(np.bincount(labels.codes, values, len(n)), n), n
 
 
 def unnamed_base_rates(design: Design, factors: Mapping[str, pd.Categorical]) -> Iterator[Finding]:
     """With base rates pooled, hits come from the liberal blocks and false alarms from the rest."""
     changes = design.covariates[CHANGE]
     for name, labels in factors.items():
-        shares, n = shares_of_changes(changes, labels)
+        shares, n = shares_by_level(changes, labels)
         z = (shares - changes.mean()) * 2 * np.sqrt(n)
         # A level with one kind of trial alone is a description of the change, such as its size.
         is_mixed = ((shares > 0.02) & (shares < 0.98)).all()

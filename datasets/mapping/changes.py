@@ -74,7 +74,7 @@ class ChangeReader(Reader):
         values = np.where(is_blank, np.nan, np.where(np.isin(numbers, (0, 1)), numbers, worded))
         rows.drop(is_blank[cells.codes], f"no {'accuracy' if role == 'correct' else role}")
         if (wrong := rows.keep & np.isnan(values)[cells.codes]).any():
-            present = [texts[code][:20] for code in np.unique(cells.codes[rows.keep])]
+            present = sorted(texts[code][:20] for code in np.unique(cells.codes[rows.keep]))
             raise InputError(
                 f"{rows.table.place(int(wrong.argmax()))}: column {column} must hold 1 or 0, or "
                 "yes "
@@ -99,7 +99,13 @@ class ChangeReader(Reader):
         assert rows.options.display
         frame = pd.DataFrame(owners | own | {BASE_RATE: self._base_rates(own[CHANGE])} | others)
         trials = ChangeTrials(frame, rows.options.display)
-        design, slicings = Design.of(trials, NEEDS), self.slicings(few)
+        design = Design.of(trials, NEEDS)
+        few = {
+            name: own
+            for name, own in few.items()
+            if not answers.is_outcome(design, trials.answers, own)
+        }
+        slicings = self.slicings(few)
         if len(owners["study"].categories) > 1:
             slicings.insert(0, {chosen["study"]: owners["study"]})
         column = chosen[self._role]
@@ -118,7 +124,7 @@ class ChangeReader(Reader):
         if (column := self.columns.chosen.get(BASE_RATE)) is None:
             return np.zeros(len(changes), np.int64)
         labels = self.rows.labels(column)
-        shares = answers.shares_of_changes(changes, labels)[0]
+        shares = answers.shares_by_level(changes, labels)[0]
         percents = (_STEP * np.rint(100 * shares / _STEP)).clip(1, 99).astype(np.int64)
         if len(labels.categories) > _MOST_BASE_RATES:
             raise self.rows.refusal(

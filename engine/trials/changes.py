@@ -64,8 +64,11 @@ class ChangeTrials(Trials):
         cells = self.frame.groupby([*dict.fromkeys(["study", "subject", *known])], observed=True)
         return bool(cells[BASE_RATE].nunique().max() == 1)
 
-    def restates_base_rate(self, condition: str) -> bool:
-        return bool(self.frame.groupby(BASE_RATE)[condition].nunique().max() == 1)
+    @cached_property
+    def base_rate_conditions(self) -> set[str]:
+        """Those whose level follows from the base rate."""
+        levels = self.frame.groupby(BASE_RATE)[list(self.conditions)].nunique().max()
+        return set(levels.index[levels == 1])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -15,8 +15,8 @@ from wmtui.tui.document.report import Column, Section, Table
 from wmtui.tui.document.wording import interval
 from wmtui.tui.plots.figures import Axis, Chart, Ink, Layer, Line, Points, Segments
 
-_CONTOURS: dict[str, tuple[float, Ink]] = {"95%": (DROP, 1), "−6": (6.0, 2), "−15": (15.0, "muted")}
-"""Each has its drop in log-likelihood, and its ink."""
+_CONTOURS: list[tuple[float, str, Ink]] = [(15, "", "muted"), (6, "", "muted"), (DROP, "95%", 0)]
+"""Each has its drop in log-likelihood, its label and its ink."""
 _NAMES = {"k_guess": "K_guess", "k_plateau": "K_plateau"}
 KEY = (
     "K_guess is the capacity that explains the guesses, and K_plateau the one that explains where "
@@ -64,7 +64,7 @@ def _surface_chart(found: TwoCapacities, subject: Subject) -> Chart:
     )
     ends = capacities[[0, -1]]
     layers: list[Layer] = []
-    for label, (drop, ink) in _CONTOURS.items():
+    for drop, label, ink in _CONTOURS:
         (points,) = contours.lines(drop**0.5)[0]
         if isinstance(points, np.ndarray):
             layers.append(Line(points[:, 0], points[:, 1], label=label, ink=ink))

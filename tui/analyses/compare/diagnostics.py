@@ -42,7 +42,9 @@ def group_sections(comparison: Comparison, trials: ModelledTrials) -> list[Secti
     if isinstance(trials, ChangeTrials):
         return [
             Section(
-                "Rates", [MEAN_RATES], panels=fitted_rates(trials, [each.fits for each in pair])
+                "Rates",
+                [f"For {_named(each.name for each in pair)}. {MEAN_RATES}"],
+                panels=fitted_rates(trials, [each.fits for each in pair]),
             )
         ]
     leaders = {entrant.name: entrant.distributions for entrant in pair}

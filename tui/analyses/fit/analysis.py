@@ -62,7 +62,7 @@ ANALYSIS = Analysis(
             "Subject",
             "This subject's hit and false-alarm rates at each set size, with the chosen model's as "
             "lines. Under slots, the two close in on each other once set size passes the capacity. "
-            "Where base rates vary, each has a panel, and the ROC shows hits against false alarms: "
+            "Where base rates vary, the ROC shows hits against false alarms: "
             "slots predict straight lines, and signal detection curves. Press s to choose the "
             "model, or to fit by a condition.",
             page=lambda outcome, subject: subject_section(outcome.result, outcome.data, subject),

@@ -66,8 +66,9 @@ def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> 
         return Section(title, ["This subject has not been fitted yet."])
     frame = fits.frame.iloc[rows.start : rows.stop]
     columns = _columns(fits, frame.drop(columns="subject")) | {"flags": Column("flags")}
-    pooled = [name for name in trials.conditions if name not in fits.by]
+    pooled = [name for name in wording.to_fit_by(trials, trials.conditions) if name not in fits.by]
     hint = f" Press s to fit by {column_listing(pooled, most=4)}." if pooled and not fits.by else ""
+    charts = _subject_panels(trials, fits, subject)
     return Section(
         title,
         [
@@ -75,7 +76,8 @@ def subject_section(result: FittedModel, dataset: Dataset, subject: Subject) -> 
             f"{count(frame['n'].sum(), 'trial')}, with "
             f"{count(frame['n_parameters'].sum(), 'parameter')}.{hint}"
         ],
-        panels=_subject_panels(trials, fits, subject),
+        figures=charts if fits.choice.task else (),
+        panels=() if fits.choice.task else charts,
         tables=[Table("fits", "Estimates", frame, columns)],
         details=[
             *wording.flag_notes(fits.doubt_counts(slice(rows.start, rows.stop))),

@@ -29,8 +29,8 @@ def correlation(posterior: Posterior) -> str:
     rho = posterior.summary.loc["rho"].to_dict()
     zero = "includes" if rho["hdi_low"] <= 0 <= rho["hdi_high"] else "excludes"
     return (
-        f"In the hierarchical model of {count(len(posterior.subjects), 'subject')}, the two "
-        f"capacities correlated at {number(rho['mean'])}. The 95% highest-density interval (HDI), "
+        f"In the paper's hierarchical model of {count(len(posterior.subjects), 'subject')}, they "
+        f"correlated at {number(rho['mean'])}. The 95% highest-density interval (HDI), "
         f"{interval(rho['hdi_low'], rho['hdi_high'])}, {zero} zero."
     )
 
@@ -39,7 +39,9 @@ def from_trials(posterior: Posterior) -> Iterator[str]:
     if (found := posterior.from_trials) is None:
         return
     if found.passes:
-        yield f"Estimated from the trials, the correlation was {estimate(found, 'rho')}."
+        yield (
+            f"Estimated from the trials, the two capacities correlated at {estimate(found, 'rho')}."
+        )
     else:
         yield (
             "The chains of the estimate from the trials failed their diagnostics, so there is none."
@@ -73,6 +75,10 @@ def convergence(posterior: Posterior) -> str:
 
 
 def cautions(posterior: Posterior) -> Iterator[str]:
+    yield (
+        "Go by the correlation from the trials. In simulations the paper's model found about 0.5 "
+        "between capacities that were unrelated, and its interval seldom included zero."
+    )
     if left_out := len(posterior.estimates.design) - len(posterior.subjects):
         yield (
             f"The model leaves out {count(left_out, 'subject')} with fewer than three set sizes "

@@ -54,9 +54,9 @@ _MEANINGS = {
 def hierarchical_report(outcome: HierarchicalOutcome) -> Report:
     posterior = outcome.result
     findings = [
+        *prose.from_trials(posterior),
         prose.correlation(posterior),
         *prose.population(posterior),
-        *prose.from_trials(posterior),
     ]
     verdict = [] if posterior.failing else [prose.convergence(posterior)]
     shrinkage = Section(
@@ -79,7 +79,7 @@ def hierarchical_report(outcome: HierarchicalOutcome) -> Report:
 def posterior_page(outcome: HierarchicalOutcome, subject: Subject) -> Section:
     posterior = outcome.result
     summary = prose.correlation(posterior) if outcome.finished else prose.so_far(posterior)
-    summary = " ".join([summary, *prose.from_trials(posterior)])
+    summary = " ".join([*prose.from_trials(posterior), summary])
     if has_paper_studies(outcome.data):
         summary += f" The paper, on eight studies: {_PAPER_ESTIMATE}."
     return _section(outcome, [summary], *prose.cautions(posterior))

@@ -17,5 +17,5 @@ def fitted_rates(
 ) -> list[Chart]:
     """One subject's, or else the means of all."""
     subjects = [subject] if subject else spread_of_subjects(trials)
-    fitted = {fits.model.name: mean_rates(trials, subjects, fits, fitted=True) for fits in models}
+    fitted = [mean_rates(trials, subjects, fits, fitted=True) for fits in models]
     return rate_charts(mean_rates(trials, subjects, models[0]), fitted, models[0].conditions)

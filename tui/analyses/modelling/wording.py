@@ -155,11 +155,15 @@ def flat_peak_rule(model: Model) -> Iterator[str]:
         )
 
 
+def to_fit_by(trials: ModelledTrials, conditions: Sequence[str]) -> list[str]:
+    """Without any that stands for the base rates, which their models keep apart by themselves."""
+    if isinstance(trials, ChangeTrials):
+        return [name for name in conditions if name not in trials.base_rate_conditions]
+    return list(conditions)
+
+
 def pooling_note(trials: ModelledTrials, by: Sequence[str]) -> list[str]:
-    names = pooled_conditions(trials, by)
-    if isinstance(trials, ChangeTrials):  # whose models keep the base rates apart by themselves
-        names = tuple(name for name in names if not trials.restates_base_rate(name))
-    pooled = column_listing(names)
+    pooled = column_listing(to_fit_by(trials, pooled_conditions(trials, by)))
     note = f"Trials are pooled over {pooled}. --by COLUMN fits each level separately."
     return [note] if pooled else []
 

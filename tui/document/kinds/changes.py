@@ -9,7 +9,6 @@ from wmtui.engine.fitting.distributions import spread_of_subjects
 from wmtui.engine.fitting.rates import mean_rates
 from wmtui.engine.summaries.changes import AnswerMeasures
 from wmtui.engine.trials import ChangeTrials, Subject
-from wmtui.engine.trials.changes import BASE_RATE
 from wmtui.tui.document.kinds.presenter import Presenter, by_set_size
 from wmtui.tui.document.rates import rate_charts
 from wmtui.tui.document.report import Column
@@ -81,9 +80,7 @@ class Changes(Presenter):
         )
 
     def glance(self) -> Chart:
-        found = mean_rates(self._trials, spread_of_subjects(self._trials))
-        pooled = found.assign(**{BASE_RATE: 0}).groupby(["levels", BASE_RATE, "set_size"])
-        return rate_charts(pooled.mean().reset_index(), {})[0]
+        return rate_charts(mean_rates(self._trials, spread_of_subjects(self._trials)), [])[0]
 
     def study_figure(self, cells: pd.DataFrame, subject: Subject | None = None) -> Chart:
         measures = AnswerMeasures(self._trials.display, self._has_base_rates)
@@ -91,4 +88,4 @@ class Changes(Presenter):
         return by_set_size(cells, measures.usual, title, "K (items)", subject)
 
     def subject_panels(self, subject: Subject) -> list[Chart]:
-        return rate_charts(mean_rates(self._trials, [subject]), {})
+        return rate_charts(mean_rates(self._trials, [subject]), [])

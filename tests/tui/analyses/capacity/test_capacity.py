@@ -75,6 +75,7 @@ async def test_the_checks_draw_their_results():
     async with explorer("demo-slots", size=(140, 40), settings=QUICK) as pilot:
         for view, text in {
             "Capacity: Study": "calibrated p =",
+            "Capacity: Surface": "K_plateau = ",
             "Checks: Monte Carlo": "In 20 simulations of demo-slots",
             "Checks: Reliability": "reliability was",
             "Checks: Intervals": "bootstrap intervals",

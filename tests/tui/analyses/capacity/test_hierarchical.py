@@ -36,15 +36,17 @@ def test_the_posterior_table_is_the_same_with_any_jobs(capsys, monkeypatch, tmp_
 def test_failed_diagnostics_replace_the_conclusion(capsys, bays2018):
     assert any("No conclusion" in note for note in run(capsys, "--max-draws", "100")["notes"])
     report = ANALYSIS.report(outcome_of(bays2018, max_draws=100))
-    assert report.results.startswith("No conclusion")
-    assert "correlated" not in report.results
+    assert "No conclusion" in report.results and "paper's hierarchical" not in report.results
     assert report.tables["paper_hierarchical"].frame["here"][0] == "no conclusion"
 
 
 def test_the_papers_correlation_stands_beside_ours(bays2018):
     report = ANALYSIS.report(outcome_of(bays2018))
     row, from_trials = report.tables["paper_hierarchical"].frame.itertuples()
-    assert f"Estimated from the trials, the correlation was {from_trials.here}." in report.results
+    assert (
+        f"Estimated from the trials, the two capacities correlated at {from_trials.here}."
+        in report.results
+    )
     assert row.paper == "0.14 [-0.33, 0.61]"
     assert float(row.here.split()[0]) == pytest.approx(0.54, abs=0.02)
     assert "excludes zero" in report.results

@@ -191,3 +191,19 @@ async def test_the_explorer_shows_the_curves():
         await settled(pilot)
         assert "(an example)" in screen_text(pilot)
         assert "200 trials" in screen_text(pilot)
+
+
+def test_the_capacity_test_has_its_level_under_slots_and_power_against_two_capacities():
+    planned = {"test": "capacity", "subjects": [4], "trials": [100], "repetitions": 100}
+    null = wmtui.power(**planned, model="one-capacity")["power"]["power"].item()
+    apart = {"model": "two-capacities", "parameter": ["k_guess=2", "k_plateau=6"]}
+    result = wmtui.power(**planned, **apart)
+    assert null < 0.08 and result["power"]["power"].item() > 0.6
+    assert "capacity K_plateau 6.00" in result.report.methods
+    for options, message in [
+        ({"model": "mixture"}, "how errors grow"),
+        ({"set_sizes": [2, 4]}, "needs 3 set sizes"),
+        ({"effect": "sd=2"}, "has no part"),
+    ]:
+        with pytest.raises(wmtui.InputError, match=message):
+            wmtui.power(**planned, **options)
