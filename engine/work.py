@@ -35,10 +35,15 @@ def finish(work: Work[R]) -> R:
     return last.result()
 
 
-def nested(work: Work[T], start: float, end: float) -> Generator[Progress[Any], None, T]:
-    """`result = yield from nested(work, 0, 0.2)` runs other work as a stage of this one."""
+def nested(
+    work: Work[T], start: float, end: float, meanwhile: Callable[[], Any] | None = None
+) -> Generator[Progress[Any], None, T]:
+    """`result = yield from nested(work, 0, 0.2)` runs other work as a stage of this one.
+
+    `meanwhile` is offered at every step, since nobody may be looking at any single one.
+    """
     for step in work:
-        yield Progress(start + (end - start) * step.fraction, step.stage)
+        yield Progress(start + (end - start) * step.fraction, step.stage, meanwhile)
     return finish(iter([step]))
 
 

@@ -61,7 +61,8 @@ def misreadings(
 def _misread(found: Floats, n: Floats, is_slice: bool) -> tuple[Bools, Bools]:
     """The slices that seem to hold the other kind of column, and those that seem reversed."""
     (hits, false_alarms), z = found, discrimination(found, n)
-    is_other = (false_alarms > 0.5) & (hits > 0.5)
+    # Within two standard errors of a half, F is much the same under either reading.
+    is_other = (false_alarms > 0.5 + np.sqrt(quotient(1, n[1]))) & (hits > 0.5)
     if is_slice:
         # Saying "change" to nearly everything, in one subject or block, may be only a bias.
         is_other &= z < -_DECISIVE

@@ -88,10 +88,10 @@ def analyse_capacity(
         found = yield from nested(fitting, _ESTIMATED, _FITTED if planned else 1)
         result = replace(result, two_capacities=found)
     if planned:
-        yield Progress(_FITTED, "Calibrating G", partial(replace, result))
         seeds = subject_seeds(tested.fingerprints, settings.seed, "two capacities").tolist()
         calibrating = calibrate_g(found, subjects, seeds, planned, runner)
-        result = replace(result, two_capacities=(yield from nested(calibrating, _FITTED, _JUDGED)))
+        found = yield from nested(calibrating, _FITTED, _JUDGED, partial(replace, result))
+        result = replace(result, two_capacities=found)
     tests = methods["standard"].tests
     observed = {scope: test for scope, test in tests.items() if not np.isnan(test.f)}
     if not (planned and observed):

@@ -19,6 +19,9 @@ def filled(kind):
         trials = demo("demo-slots").trials
         frame = trials.frame.assign(target=trials.error / 2)
         own = {"periods": {"demo-slots": 180}, "non_target_places": trials.non_target_errors / 3}
+    elif kind == "change":
+        trials = demo("demo-change-detection").trials
+        frame, own = trials.frame, {"display": "whole"}
     else:
         trials = demo("demo-no-clusters").trials
         frame, own = trials.frame, {"radius": 250.0, "scale_problem": "No scale."}

@@ -115,7 +115,7 @@ def test_a_second_try_fetches_only_the_rest(served, home):
 
 def test_every_study_has_pinned_files():
     counts = {name: len(study.files()) for name, study in STUDIES.items()}
-    assert list(counts.values()) == [15, 8, 12, 26, 6, 1, 1, 1, 2]
+    assert list(counts.values()) == [15, 8, 12, 26, 6, 1, 1, 1, 1, 2]
 
 
 def test_the_listings_describe_the_data(bays2018, robbins2014):

@@ -8,7 +8,7 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.summaries import THIN_CELL, Finding, Kind
 from wmtui.engine.trials import Subject
 from wmtui.tui.document.kinds import presenter_of
-from wmtui.tui.document.report import Column, Table
+from wmtui.tui.document.report import Column, Table, subject_columns
 from wmtui.tui.document.wording import count, listing, p_value
 
 NAMES: dict[Kind, str] = {
@@ -87,11 +87,6 @@ def detail(finding: Finding, dataset: Dataset) -> str:
             return f"{count(value, 'trial')} unanswered"
 
 
-def subject_columns(dataset: Dataset) -> dict[str, Column]:
-    study = {"study": Column("study")} if len(dataset.trials.studies) > 1 else {}
-    return {**study, "subject": Column("subject")}
-
-
 def problem_table(
     findings: Sequence[Finding], dataset: Dataset, general: Sequence[tuple[str, str]] = ()
 ) -> Table:
@@ -102,5 +97,9 @@ def problem_table(
         for each in sorted(findings, key=lambda each: order[each.kind])
     ]
     frame = pd.DataFrame(rows, columns=["study", "subject", "problem", "detail"])
-    columns = {**subject_columns(dataset), "problem": Column("problem"), "detail": Column("detail")}
+    columns = {
+        **subject_columns(dataset.trials.studies),
+        "problem": Column("problem"),
+        "detail": Column("detail"),
+    }
     return Table("problems", "Problems by subject", frame, columns)

@@ -1,6 +1,6 @@
 """A report as data. All text is plain: whatever shows it removes control characters."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +16,12 @@ class Column:
     heading: str
     format: str | Callable[[float], str] = ""
     """A format specification such as ".2f", "p" for a p-value, or a function."""
+
+
+def subject_columns(studies: Iterable[str]) -> dict[str, Column]:
+    """The columns that say whose a row is."""
+    study = {"study": Column("study")} if len(set(studies)) > 1 else {}
+    return {**study, "subject": Column("subject")}
 
 
 @dataclass(frozen=True, eq=False)

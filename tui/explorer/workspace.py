@@ -144,7 +144,11 @@ class Workspace:
             return  # a simulated subject, or a click that came after other data opened
         self.subject = subject
         if open_view and not self.current.view.per_subject:
-            views = (*self.views_in(self.current.view.tab), *self.views)
+            tab, analysis = self.current.view.tab, self.current.analysis
+            near = (
+                each for each in self.views if each.view.tab == tab or each.analysis is analysis
+            )
+            views = (*near, *self.views)
             self.go_to(next((entry for entry in views if entry.view.per_subject), self.current))
 
     def completed(self, settings: AnalysisSettings) -> AnalysisSettings:

@@ -103,7 +103,7 @@ def estimate_correlations(
     posterior = finish(iter([step]))
     subjects = SubjectTrials.each_of(trials, posterior.subjects)
     found = yield from nested(
-        estimate_population(subjects, settings.seed, runner), _PAPERS_SHARE, 1
+        estimate_population(subjects, settings.seed, runner), _PAPERS_SHARE, 1, step.result
     )
     yield _progress(1.0, "Finished", replace(posterior, from_trials=found))
 

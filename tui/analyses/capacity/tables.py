@@ -12,7 +12,7 @@ from wmtui.engine.capacity.estimates import Estimates
 from wmtui.engine.trials import SUBJECT
 from wmtui.tui.analyses.capacity.prose import why_untested
 from wmtui.tui.analyses.capacity.scatter import POOLED, scope_name
-from wmtui.tui.document.report import Column, Table
+from wmtui.tui.document.report import Column, Table, subject_columns
 
 METHOD_NAMES = {
     "standard": "the paper's estimates",
@@ -43,14 +43,9 @@ _VERDICT = {
 _CALIBRATED = {"p_calibrated": Column("cal. p(F)", "p"), "r_p_calibrated": Column("cal. p(r)", "p")}
 
 
-def subject_columns(estimates: Estimates) -> dict[str, Column]:
-    study = {"study": Column("study")} if len(estimates.design.studies) > 1 else {}
-    return {**study, "subject": Column("subject")}
-
-
 def capacities_table(estimates: Estimates) -> Table:
     columns = {
-        **subject_columns(estimates),
+        **subject_columns(estimates.design.studies),
         "k_pm": Column("K_Pm", ".2f"),
         "k_sd": Column("K_SD", ".2f"),
         "sd1_full_circle": Column("SD1 (°)", ".1f"),

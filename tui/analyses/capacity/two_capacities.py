@@ -10,8 +10,7 @@ from wmtui.engine.fitting.intervals import DROP
 from wmtui.engine.trials import Subject
 from wmtui.tui.analyses.capacity.scatter import capacity_axis, neighbours, scope_name
 from wmtui.tui.analyses.capacity.simulated import simulated_chart
-from wmtui.tui.analyses.capacity.tables import subject_columns
-from wmtui.tui.document.report import Column, Section, Table
+from wmtui.tui.document.report import Column, Section, Table, subject_columns
 from wmtui.tui.document.wording import interval
 from wmtui.tui.plots.figures import Axis, Chart, Ink, Layer, Line, Points, Segments
 
@@ -47,7 +46,10 @@ def surface_section(result: CapacityResult, subject: Subject) -> Section:
 
 
 def two_capacities_table(result: CapacityResult, found: TwoCapacities) -> Table:
-    columns = subject_columns(result.estimates) | {"g": Column("G", ".1f"), "k": Column("K", ".2f")}
+    columns = subject_columns(result.estimates.design.studies) | {
+        "g": Column("G", ".1f"),
+        "k": Column("K", ".2f"),
+    }
     for name, label in _NAMES.items():
         columns[name] = Column(label, ".2f")
         columns |= {f"{name}_{end}": Column(end, ".2f") for end in ("low", "high")}

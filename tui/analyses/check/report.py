@@ -16,10 +16,9 @@ from wmtui.tui.document.problems import (
     detail,
     general_problems,
     problem_table,
-    subject_columns,
     subject_problems,
 )
-from wmtui.tui.document.report import Column, Report, Section, Table
+from wmtui.tui.document.report import Column, Report, Section, Table, subject_columns
 from wmtui.tui.document.wording import column_listing, count, listing
 from wmtui.tui.running.declaration import Outcome
 
@@ -88,7 +87,7 @@ def overview(data: Dataset) -> str:
 
 
 def _cell_table(cells: pd.DataFrame, data: Dataset, *, whose: bool = True) -> Table:
-    presenter, columns = presenter_of(data), subject_columns(data) if whose else {}
+    presenter, columns = presenter_of(data), subject_columns(data.trials.studies) if whose else {}
     return Table("cells", "Cells", cells, {**columns, **presenter.cell_keys, **presenter.measures})
 
 
@@ -98,7 +97,11 @@ def _subject_table(outcome: Checked) -> Table:
     for finding in outcome.result.findings:
         names.setdefault(finding.subject, []).append(NAMES[finding.kind])
     flags = [", ".join(names.get(subject, ())) for subject in data.trials.subjects]
-    columns = {**subject_columns(data), **presenter_of(data).measures, "flags": Column("problems")}
+    columns = {
+        **subject_columns(data.trials.studies),
+        **presenter_of(data).measures,
+        "flags": Column("problems"),
+    }
     return Table("subjects", "Subjects", subjects.assign(flags=flags), columns)
 
 

@@ -12,8 +12,7 @@ from wmtui.engine.contexts.analysis import ContextResult
 from wmtui.engine.contexts.model import PUBLISHED_STUDY
 from wmtui.engine.contexts.regression import NOISE_DF
 from wmtui.engine.trials import Subject
-from wmtui.tui.analyses.contexts.model import subject_columns
-from wmtui.tui.document.report import Column, Section, Table
+from wmtui.tui.document.report import Column, Section, Table, subject_columns
 from wmtui.tui.document.wording import count, interval, listing, number, p_value
 from wmtui.tui.plots.figures import Axis, Band, Chart, Points, Rule, Segments
 
@@ -174,7 +173,7 @@ def _tables(score: GroupScore) -> list[Table]:
         "penalised_gain": Column("gain by AIC", ".1f"),
     }
     gains = {name: Column(name, ".1f") for name in ("radial", "flexible", "particles")}
-    each = subject_columns(score.subjects) | gains | ADDED_COLUMNS
+    each = subject_columns(score.subjects["study"]) | gains | ADDED_COLUMNS
     return [
         Table("accounts", "Gain in log-likelihood over no pull", score.accounts, columns),
         tests_table("cluster_tests", "What the filter adds, and its mean weight", score.tests),

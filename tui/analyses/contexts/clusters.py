@@ -5,8 +5,7 @@ import numpy as np
 from wmtui.engine.contexts.analysis import ContextResult, SubjectFit
 from wmtui.engine.contexts.clustering import match_identities, similarity
 from wmtui.engine.numerics.arrays import Floats, Ints
-from wmtui.tui.analyses.contexts.model import subject_columns
-from wmtui.tui.document.report import Column, Section, Table
+from wmtui.tui.document.report import Column, Section, Table, subject_columns
 from wmtui.tui.document.wording import count, number
 from wmtui.tui.plots.figures import Arena, Matrix, Points
 
@@ -97,7 +96,7 @@ def subjects_table(result: ContextResult) -> Table:
         "subjects",
         title if result.answered else "Each subject",
         frame,
-        subject_columns(frame) | shown,
+        subject_columns(frame["study"]) | shown,
     )
 
 

@@ -1,7 +1,5 @@
 """The context model in words: what was run, its caveats and its sources."""
 
-import pandas as pd
-
 from wmtui.engine.contexts.model import (
     PUBLISHED_STUDY,
     ClusterPrior,
@@ -10,7 +8,6 @@ from wmtui.engine.contexts.model import (
 )
 from wmtui.engine.contexts.settings import FilterSettings, StickySettings
 from wmtui.engine.trials import LocationTrials
-from wmtui.tui.document.report import Column
 from wmtui.tui.document.wording import count, listing
 
 MODEL_NAMES = {
@@ -36,12 +33,6 @@ _FILTERS = {
         "components. Statistics and Computing, 14, 11–21.",
     ),
 }
-
-
-def subject_columns(frame: pd.DataFrame) -> dict[str, Column]:
-    """The columns that say whose a row is."""
-    study = {"study": Column("study")} if frame["study"].nunique() > 1 else {}
-    return {**study, "subject": Column("subject")}
 
 
 def citations(settings: FilterSettings) -> list[str]:

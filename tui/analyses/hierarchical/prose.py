@@ -29,8 +29,9 @@ def correlation(posterior: Posterior) -> str:
     rho = posterior.summary.loc["rho"].to_dict()
     zero = "includes" if rho["hdi_low"] <= 0 <= rho["hdi_high"] else "excludes"
     return (
-        f"In the paper's hierarchical model of {count(len(posterior.subjects), 'subject')}, they "
-        f"correlated at {number(rho['mean'])}. The 95% highest-density interval (HDI), "
+        f"In the paper's hierarchical model of {count(len(posterior.subjects), 'subject')}, "
+        f"K_SD and K_Pm correlated at {number(rho['mean'])}. The 95% highest-density interval "
+        "(HDI), "
         f"{interval(rho['hdi_low'], rho['hdi_high'])}, {zero} zero."
     )
 

@@ -13,7 +13,6 @@ from wmtui.tui.analyses.capacity.paper import (
     paper_caveat,
     paper_table,
 )
-from wmtui.tui.analyses.capacity.tables import subject_columns
 from wmtui.tui.analyses.hierarchical import prose
 from wmtui.tui.analyses.hierarchical.figures import (
     PAPER_RHO,
@@ -21,7 +20,7 @@ from wmtui.tui.analyses.hierarchical.figures import (
     shrinkage_charts,
 )
 from wmtui.tui.document.citations import VEHTARI_2021
-from wmtui.tui.document.report import Column, Report, Sampled, Section, Table
+from wmtui.tui.document.report import Column, Report, Sampled, Section, Table, subject_columns
 from wmtui.tui.document.traces import trace_chart
 from wmtui.tui.document.wording import UNDEFINED, interval
 from wmtui.tui.running.declaration import Outcome
@@ -151,7 +150,7 @@ def _posterior_table(name: str, title: str, summary: pd.DataFrame, failing: Iter
 
 
 def _shrinkage_table(posterior: Posterior) -> Table:
-    columns = subject_columns(posterior.estimates)
+    columns = subject_columns(posterior.estimates.design.studies)
     for name in ("K_SD", "K_Pm"):
         columns[name.lower()] = Column(name, ".2f")
         columns[f"{name.lower()}_mean"] = Column("posterior", ".2f")

@@ -23,8 +23,7 @@ from wmtui.tui.analyses.capacity.paper import (
 from wmtui.tui.analyses.capacity.prose import estimate_notes
 from wmtui.tui.analyses.capacity.scatter import capacity_axis, neighbours, scope_name
 from wmtui.tui.analyses.capacity.simulated import R_AXIS, simulated_chart
-from wmtui.tui.analyses.capacity.tables import subject_columns
-from wmtui.tui.document.report import Column, Report, Section, Table
+from wmtui.tui.document.report import Column, Report, Section, Table, subject_columns
 from wmtui.tui.document.wording import count, interval, number
 from wmtui.tui.plots.figures import Chart, Layer, Points, Segments
 from wmtui.tui.running.declaration import Outcome
@@ -201,7 +200,10 @@ def _tables(result: ReliabilityResult) -> Iterator[Table]:
 
 def _intervals_table(result: ReliabilityResult) -> Table:
     subjects = result.estimates.subjects
-    frame, columns = subjects[list(SUBJECT)].copy(), subject_columns(result.estimates)
+    frame, columns = (
+        subjects[list(SUBJECT)].copy(),
+        subject_columns(result.estimates.design.studies),
+    )
     for name, (low, high) in zip(_NAMES, result.intervals, strict=True):
         key = name.lower()
         frame[key], frame[f"{key}_low"], frame[f"{key}_high"] = subjects[key], low, high

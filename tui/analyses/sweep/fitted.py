@@ -9,8 +9,7 @@ from wmtui.engine.contexts.held_out import SettingsFit
 from wmtui.engine.contexts.streams import has_responses
 from wmtui.engine.contexts.sweep import SweepResult
 from wmtui.tui.analyses.contexts import accounts
-from wmtui.tui.analyses.contexts.model import subject_columns
-from wmtui.tui.document.report import Column, Report, Section, Table
+from wmtui.tui.document.report import Column, Report, Section, Table, subject_columns
 from wmtui.tui.document.wording import count, listing, number
 from wmtui.tui.plots.figures import Axis, Chart, Layer, Line, Points, Rule
 from wmtui.tui.running.declaration import View
@@ -92,7 +91,7 @@ def fitted_section(result: SweepResult, prefix: str = "", *, brief: bool = False
     varied = _varied(result.cells)
     tables = [Table(f"{prefix}fitted", "", fit.best.to_frame().T.astype({"particles": int}))]
     if not fit.held_out.empty:
-        columns = subject_columns(fit.held_out) | {name: _COLUMNS[name] for name in varied}
+        columns = subject_columns(fit.held_out["study"]) | {name: _COLUMNS[name] for name in varied}
         title = "Each subject at the setting best for the others, and what the filter adds"
         tables += [
             Table(f"{prefix}held_out", title, fit.held_out, columns | accounts.ADDED_COLUMNS),
