@@ -63,7 +63,7 @@ def print_row(row):
 def main(areas):
     known = [path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")]
     published = SHARED / "data" / "published"
-    for name in ("bays2018", "oberauer2017", "pascucci2019", "robbins2014"):
+    for name in ("bays2018", "oberauer2017", "pascucci2019", "robbins2014", "rouder2008"):
         source = ["--from", published] if published.is_dir() else []
         subprocess.run([WMTUI, "datasets", "fetch", name, *source], check=True, stdout=sys.stderr)
     all_met = True

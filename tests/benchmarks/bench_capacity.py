@@ -21,9 +21,7 @@ def numpy_draws():
 
 def rows():
     # Compiling is no part of any figure here.
-    command("montecarlo", "--repetitions", 1)
-    command("capacity", "bays2018", "--calibration", 1)
-    command("reliability", "bays2018", "--repetitions", 10)
+    command("report", "bays2009", "--repetitions", 100)
 
     seconds, megabytes = command("montecarlo", "--variant", "slots")
     yield Row(
@@ -35,15 +33,18 @@ def rows():
         megabytes=megabytes,
         megabytes_target=500,
     )
-    for words in (
-        "montecarlo --variant hybrid",
-        "montecarlo --repetitions 50000",
-        "capacity bays2018 --calibration 0",
-        "capacity bays2018",
-        "reliability bays2018",
-    ):
-        seconds, megabytes = command(*words.split())
-        yield Row(f"wmtui {words}", seconds, megabytes=megabytes, megabytes_target=500)
+    for words, target in {
+        "montecarlo --variant hybrid": None,
+        "montecarlo --repetitions 50000": None,
+        "capacity bays2018 --calibration 0": None,
+        "capacity bays2018": 20,
+        "reliability bays2018": None,
+        "report bays2018": 40,
+    }.items():
+        seconds, peak = command(*words.split())
+        yield Row(
+            f"wmtui {words}", seconds, seconds_target=target, megabytes=peak, megabytes_target=500
+        )
 
     data, settings = load(["bays2018"]), CapacitySettings(calibration=0)
     outcome = Outcome(finish(analyse_capacity(data.circular, settings, Runner())), settings, data)

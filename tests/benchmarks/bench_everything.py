@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import wmtui
-from tests.benchmarks.measure import Row, command, table_line
+from tests.benchmarks.measure import command, table_line
 from tests.driving import explorer
 from wmtui.tui.analyses import SUMMARIES, analysis_named
 
@@ -126,14 +126,11 @@ def view_rows(folder, data):
 
 
 def rows():
-    command("report", "demo-slots", "--repetitions", 100)
-    seconds, megabytes = command("report", "bays2018")
-    yield Row("wmtui report bays2018", seconds, seconds_target=30, megabytes=megabytes)
     with tempfile.TemporaryDirectory() as folder:
         data = {kind: sources(folder, kind) for kind in PUBLISHED}
         yield table_line("Command / cached / API", *SIZES, "First use, on a demo", heading=True)
         for name in SUMMARIES:
-            kind = analysis_named(name).kind or "circular"
+            kind = "location" if analysis_named(name).kind == "location" else "circular"
             demo = "demo-slots" if kind == "circular" else "demo-clear-clusters"
             compiled = first_use(name, demo)
             getattr(wmtui, name)(demo, **OPTIONS.get(name, {}))

@@ -1,10 +1,12 @@
 """Model fits against biased-memory-toolbox's time for one mixture cell, and the comparison."""
 
+import time
 import warnings
 
 import biased_memory_toolbox
 import numpy as np
 
+import wmtui
 from tests.benchmarks.measure import Row, best_of, command
 from wmtui.datasets.load import load
 from wmtui.engine.fitting.table import fit_trials
@@ -27,6 +29,14 @@ def peer_seconds_a_cell(trials):
         return best_of(fit_all, repeats=3) / len(cells)
 
 
+def family():
+    """Other trials warm it up, since a fit that was made once is remembered."""
+    wmtui.compare(wmtui.load("bays2009", where="subject=1"), family="factorial")
+    data, start = wmtui.load("zhang2008"), time.process_time()
+    wmtui.compare(data, family="factorial")
+    return (time.process_time() - start) / len(data.trials.subjects)
+
+
 def rows():
     trials = load(["bays2009"]).circular
     peer = peer_seconds_a_cell(trials)
@@ -43,9 +53,12 @@ def rows():
             peer,
             SPEEDUPS.get(choice.name),
         )
-    for options, target in (((), 30), (("--cross-validate",), None)):
-        arguments = ("compare", "bays2018", *options)
-        seconds, megabytes = command(*arguments)
-        yield Row(
-            f"wmtui {' '.join(arguments)}", seconds, seconds_target=target, megabytes=megabytes
-        )
+    yield Row("The factorial family on zhang2008, CPU time a subject", family(), seconds_target=1)
+    command("compare", "demo-change-detection")
+    for words, target in {
+        "compare bays2018": 30,
+        "compare bays2018 --cross-validate": None,
+        "compare rouder2008": None,
+    }.items():
+        seconds, megabytes = command(*words.split())
+        yield Row(f"wmtui {words}", seconds, seconds_target=target, megabytes=megabytes)
