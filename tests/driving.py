@@ -13,7 +13,7 @@ PATIENCE_SECONDS = 300
 
 @asynccontextmanager
 async def explorer(*data, size=(80, 24), files=DEFAULTS, view=None, settings=(), **options):
-    """A Pilot on the opened data, at the view named like "Checks: Reliability" if given."""
+    """A Pilot on the opened data, at the view named like "People: Reliability" if given."""
     app = Explorer(Launch(tuple(map(str, data)), files), **options)
     async with app.run_test(size=size, notifications=True) as pilot:
         await until(pilot, lambda: app.main.jobs.listed and not app.main.jobs.listed[0].on_end)

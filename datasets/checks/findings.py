@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from wmtui.datasets import shell
 from wmtui.engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Refusal(InputError):
     """A file that is not read until the user has answered a finding."""
 
     def __init__(self, name: str, finding: Finding) -> None:
-        choices = (f"{case}: {shlex.join(words)}" for case, words in finding.choices)
+        choices = (f"{case}: {shell.join(words)}" for case, words in finding.choices)
         super().__init__("\n  ".join([f"{name}: {finding.text}", *choices]))
         self.name, self.finding = name, finding
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wmtui.engine.fitting.distributions import fitted_cells, spread_of_subjects
+from wmtui.engine.fitting.distributions import simulated_cells, spread_of_subjects
 from wmtui.engine.fitting.non_targets import NEAR
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.numerics.arrays import Floats
@@ -23,7 +23,6 @@ from wmtui.engine.work import Progress, Work
 
 NEEDS = Needs(non_targets=True, distances=True)
 _MOST_BINS = 8
-_SIMULATED_TRIALS, _MOST_REPEATS = 150_000, 100
 _STAGE = "Swaps by distance"
 
 
@@ -91,20 +90,15 @@ def swaps_by_distance(trials: ModelledTrials, fits: Fits) -> Work[SwapsByDistanc
         yield Progress(1.0, _STAGE, lambda: None)
         return
     distances = Design.of(trials, NEEDS).distances[~np.isnan(trials.non_target_errors)]
-    bins, subjects, model = _bins_for(distances), spread_of_subjects(trials), fits.model
-    needs = Needs.of_all([NEEDS, model.needs])
-    real = sum(len(trials.subject_rows[subject]) for subject in subjects)
-    repeats = min(max(_SIMULATED_TRIALS // real, 1), _MOST_REPEATS)
+    bins, subjects = _bins_for(distances), spread_of_subjects(trials)
     sums = np.zeros((2, 2, len(subjects), len(bins.edges) + 1))
     gradients = np.zeros((2, len(subjects)))
     for index, subject in enumerate(subjects):
         rng = generator(0, "distances", index)
-        for cell, row in fitted_cells(trials, fits, subject, needs):
-            design = cell.design[np.tile(np.arange(len(cell.design)), repeats)]
-            simulated = model.simulate(fits.solutions.values[row], design, rng)
+        for cell, copy in simulated_cells(trials, fits, subject, NEEDS, rng):
             sums[:, 0, index] += (own := _excess(bins, cell.design, cell.errors))
             gradients[:, index] += _weighted_difference(own[:, 0], own[:, 1:].sum(axis=1))
-            sums[:, 1, index] += _excess(bins, design, simulated)
+            sums[:, 1, index] += _excess(bins, copy.design, copy.errors)
         yield Progress(index / len(subjects), _STAGE)
     gradient = quotient(*gradients)
     centres, (observed, predicted) = quotient(*bins.sums(distances, distances)), quotient(*sums)

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wmtui.engine.fitting.flags import Flag
 from wmtui.engine.fitting.table import Fits
-from wmtui.engine.numerics.arrays import Floats, Ints
+from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.grid import POINTS, histogram
 from wmtui.engine.trials import ModelledTrials, Subject
 from wmtui.engine.trials.design import Design, Needs
 from wmtui.engine.work import Progress, Work
 
 MOST_SUBJECTS_AVERAGED = 100
+_SIMULATED_TRIALS, _MOST_REPEATS = 150_000, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +30,12 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class MeanDistributions:
-    """Means over subjects, (set sizes, POINTS). Each subject counts equally."""
+    """Means over subjects, (cells, POINTS). Each subject counts equally."""
 
     subjects: int
-    set_sizes: Ints
+    cells: list[tuple[int, tuple[str, ...]]]
+    """The set size of each, and its levels of the conditions."""
+    conditions: Sequence[str]
     observed: Floats
     fitted: Floats
 
@@ -69,13 +72,16 @@ def fitted_cells(
             yield cell, row
 
 
+def _densities(fits: Fits, cell: Cell, row: int) -> Floats:
+    fitted = fits.model.mean_density(fits.solutions.values[row], cell.design)
+    return np.array([histogram(cell.errors), fitted])
+
+
 def by_set_size(trials: ModelledTrials, fits: Fits, subject: Subject) -> dict[int, Floats]:
     """The observed and the fitted density, (2, POINTS), with the conditions pooled."""
     parts: dict[int, list[tuple[int, Floats]]] = {}
     for cell, row in fitted_cells(trials, fits, subject):
-        fitted = fits.model.mean_density(fits.solutions.values[row], cell.design)
-        both = np.array([histogram(cell.errors), fitted])
-        parts.setdefault(cell.set_size, []).append((len(cell.errors), both))
+        parts.setdefault(cell.set_size, []).append((len(cell.errors), _densities(fits, cell, row)))
     return {
         set_size: np.asarray(sum(n * both for n, both in cells) / sum(n for n, _ in cells))
         for set_size, cells in parts.items()
@@ -86,22 +92,35 @@ def spread_of_subjects(trials: ModelledTrials) -> tuple[Subject, ...]:
     return trials.subjects[:: math.ceil(len(trials.subjects) / MOST_SUBJECTS_AVERAGED)]
 
 
+def simulated_cells(
+    trials: ModelledTrials, fits: Fits, subject: Subject, needs: Needs, rng: np.random.Generator
+) -> Iterator[tuple[Cell, Cell]]:
+    """Each fitted cell, and its trials many times over with responses drawn from the fit."""
+    real = sum(len(trials.subject_rows[each]) for each in spread_of_subjects(trials))
+    repeats = min(max(_SIMULATED_TRIALS // real, 1), _MOST_REPEATS)
+    for cell, row in fitted_cells(trials, fits, subject, Needs.of_all([needs, fits.model.needs])):
+        design = cell.design[np.tile(np.arange(len(cell.design)), repeats)]
+        errors = fits.model.simulate(fits.solutions.values[row], design, rng)
+        yield cell, replace(cell, design=design, errors=errors)
+
+
 def mean_distributions(trials: ModelledTrials, fits: Fits) -> Work[MeanDistributions]:
     """The mean of the subjects' curves, which is not the curve of their mean parameters.
 
     Answers in change detection have no curves, and so nobody counts.
     """
     subjects = () if fits.choice.task else spread_of_subjects(trials)
-    found: dict[int, list[Floats]] = {}
+    found: dict[tuple[int, tuple[str, ...]], list[Floats]] = {}
     counted = 0
     for index, subject in enumerate(subjects):
-        own = by_set_size(trials, fits, subject)
+        own = list(fitted_cells(trials, fits, subject))
         counted += bool(own)
-        for set_size, both in own.items():
-            found.setdefault(set_size, []).append(both)
+        for cell, row in own:
+            found.setdefault((cell.set_size, cell.levels), []).append(_densities(fits, cell, row))
         if index % 10 == 0:
             yield Progress(index / len(subjects), "Averaging curves")
-    set_sizes = np.array(sorted(found), np.int64)
-    means = np.reshape([np.mean(found[size], axis=0) for size in set_sizes], (-1, 2, POINTS))
-    result = MeanDistributions(counted, set_sizes, means[:, 0], means[:, 1])
+    orders = [[*map(str, trials.frame[name].cat.categories), "nan"] for name in fits.conditions]
+    keys = sorted(found, key=lambda key: (*map(list.index, orders, key[1]), key[0]))
+    means = np.reshape([np.mean(found[key], axis=0) for key in keys], (-1, 2, POINTS))
+    result = MeanDistributions(counted, keys, fits.conditions, means[:, 0], means[:, 1])
     yield Progress(1.0, "Averaging curves", lambda: result)

@@ -4,14 +4,18 @@ Where items keep a minimum separation, non-target errors are far from uniform ev
 Chance is therefore what the same errors give against the non-targets of all the cell's trials.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from wmtui.engine.fitting.distributions import cells_of
+from wmtui.engine.fitting.distributions import Cell, cells_of, simulated_cells, spread_of_subjects
+from wmtui.engine.fitting.table import Fits
 from wmtui.engine.numerics.arrays import Floats, Ints
 from wmtui.engine.numerics.circular import TWO_PI, wrap
 from wmtui.engine.numerics.grid import GRID, POINTS, convolve, histogram
+from wmtui.engine.numerics.seeds import generator
 from wmtui.engine.numerics.statistics import Interval, t_interval
 from wmtui.engine.trials import ModelledTrials, Subject
 from wmtui.engine.trials.design import Needs
@@ -47,8 +51,12 @@ def has_non_targets(trials: ModelledTrials) -> bool:
 
 
 def subject_non_target_errors(trials: ModelledTrials, subject: Subject) -> NonTargetErrors | None:
+    return _of_cells(cells_of(trials, subject, Needs(non_targets=True)))
+
+
+def _of_cells(cells: Iterable[Cell]) -> NonTargetErrors | None:
     set_sizes, densities, counts = [], [], []
-    for cell in cells_of(trials, subject, Needs(non_targets=True)):
+    for cell in cells:
         non_targets = cell.design.non_targets
         if count := (shown := ~np.isnan(non_targets)).sum():
             chance = convolve(histogram(cell.errors[shown.any(axis=1)]), histogram(-non_targets))
@@ -64,17 +72,35 @@ def subject_non_target_errors(trials: ModelledTrials, subject: Subject) -> NonTa
 
 def non_target_errors(trials: ModelledTrials) -> Work[NonTargetErrors | None]:
     """Over all the subjects who have any."""
+    subjects = trials.subjects if has_non_targets(trials) else ()
+    return _mean(subjects, partial(subject_non_target_errors, trials))
+
+
+def predicted_non_target_errors(trials: ModelledTrials, fits: Fits) -> Work[NonTargetErrors | None]:
+    """The same, of responses that are simulated from the fits."""
+    subjects = spread_of_subjects(trials) if has_non_targets(trials) else ()
+    needs = Needs(non_targets=True)
+
+    def errors_of(subject: Subject) -> NonTargetErrors | None:
+        rng = generator(0, "swaps", subjects.index(subject))
+        return _of_cells(copy for _, copy in simulated_cells(trials, fits, subject, needs, rng))
+
+    return _mean(subjects, errors_of)
+
+
+def _mean(
+    subjects: Sequence[Subject], errors_of: Callable[[Subject], NonTargetErrors | None]
+) -> Work[NonTargetErrors | None]:
     sums: dict[int, Floats] = {}
     counts: dict[int, int] = {}
     near = []
-    for index, subject in enumerate(trials.subjects if has_non_targets(trials) else ()):
-        if own := subject_non_target_errors(trials, subject):
+    for index, subject in enumerate(subjects):
+        if own := errors_of(subject):
             near.append(own.near[0])
             for size, *both in zip(own.set_sizes, own.observed, own.chance, strict=True):
                 sums[size] = sums.get(size, 0) + np.array(both)
                 counts[size] = counts.get(size, 0) + 1
-        if index % 20 == 0:
-            yield Progress(index / len(trials.subjects), "Non-target errors")
+        yield Progress(index / len(subjects), "Non-target errors")
     result = None
     if set_sizes := sorted(sums):
         means = np.array([sums[size] / counts[size] for size in set_sizes])

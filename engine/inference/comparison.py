@@ -14,7 +14,11 @@ from wmtui.engine.fitting.distances import SwapsByDistance, swaps_by_distance
 from wmtui.engine.fitting.distributions import MeanDistributions, mean_distributions
 from wmtui.engine.fitting.fit import aic, bic
 from wmtui.engine.fitting.flags import LEAST_TRIALS
-from wmtui.engine.fitting.non_targets import NonTargetErrors, non_target_errors
+from wmtui.engine.fitting.non_targets import (
+    NonTargetErrors,
+    non_target_errors,
+    predicted_non_target_errors,
+)
 from wmtui.engine.fitting.table import Fits, checked_conditions, fit_trials, groups_for, trials_in
 from wmtui.engine.inference.cross_validation import assign_folds, cross_validate
 from wmtui.engine.inference.random_effects import select
@@ -61,6 +65,8 @@ class Comparison:
     non_targets: NonTargetErrors | None
     is_family: bool = False
     """Whether the models are the factorial family."""
+    predicted_non_targets: NonTargetErrors | None = None
+    """By the best model, once all are fitted."""
 
     @property
     def planned(self) -> int:
@@ -226,6 +232,8 @@ def compare_models(
         entrant = yield from _enter(kept, choice, by, folds, runner or Runner(), start, end)
         so_far = replace(so_far, entrants=(*so_far.entrants, entrant))
         yield Progress(end, f"Fitted {choice.name}", partial(replace, so_far))
+    predicted = yield from nested(predicted_non_target_errors(kept, so_far.ranked[0].fits), 1, 1)
+    yield Progress(1.0, "Finished", partial(replace, so_far, predicted_non_targets=predicted))
 
 
 def _trials_for_all(

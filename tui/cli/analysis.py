@@ -64,10 +64,10 @@ def _dataset(data: list[str] | None, files: FileOptions, selection: Selection) -
 def emit(report: Report, destination: Destination) -> None:
     """The report to stdout or its file, and to stderr the notes that CSV has no place for."""
     destination = replace(destination, ascii=destination.ascii or not locale_is_utf8())
-    text = finish_with_progress(export(report, destination), "Writing")
-    if destination.chosen_format == "csv":
-        for sentence in report.notes:
-            note(sentence)
+    notes = list(report.notes) if destination.chosen_format == "csv" else []
+    text = finish_with_progress(export(report, destination, notes.append), "Writing")
+    for sentence in notes:
+        note(sentence)
     if destination.path:
         note(f"Wrote {destination.path}.")
     else:

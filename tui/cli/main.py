@@ -2,6 +2,7 @@
 
 import difflib
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ from wmtui.engine.errors import InputError
 from wmtui.tui.analyses import SUMMARIES, analysis_named
 from wmtui.tui.cli.notes import note
 from wmtui.tui.cli.options import Command
+from wmtui.tui.text import locale_is_utf8
 
 _HELP = """\
 Visual working memory analyses in the terminal.
@@ -34,6 +36,11 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Collecting among the libraries' long-lived objects slows start-up and stalls the screen.
     gc.set_threshold(50_000, 20, 100)
+    # A pipe gets what a file would, and not a code page that lacks κ.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8" if locale_is_utf8() else None, errors="backslashreplace"
+        )
     status = main(sys.argv[1:])
     with suppress(OSError):  # a closed pipe or a full disk, which `main` has dealt with
         sys.stdout.flush()

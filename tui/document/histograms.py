@@ -42,8 +42,7 @@ def error_panels(
 ) -> list[Chart]:
     """One histogram a set size, with `curves(set_size)`, on axes that the whole study shares."""
     cells = _cells(trials, subject)
-    ceiling = max(study_ceiling(trials, subject.study), _ceiling(list(cells.values())))
-    period = trials.periods[subject.study]
+    ceiling, period = study_ceiling(trials, subject.study), trials.periods[subject.study]
     return [
         error_chart(f"N = {set_size}", errors, period, curves(set_size), ceiling)
         for set_size, errors in cells.items()
@@ -72,6 +71,8 @@ def error_chart(
     ]
     layers: list[Layer] = [Bars(bin_edges(period), heights, label="responses"), *lines]
     top = ceiling or _round_up(float(heights.max()))
+    if heights.max() > top:
+        title += f", ▲ {heights.max():.0f}%"
     return Chart(title, error_axis(period, label), Axis("% of trials", (0, top)), layers)
 
 
@@ -102,12 +103,16 @@ def percent_per_bin(errors: Floats) -> Floats:
 
 
 def study_ceiling(trials: CircularTrials, study: str) -> float:
-    """The top of a y axis that suits a whole study, judged from a spread of its subjects."""
+    """The top of a y axis that suits a whole study, judged from a spread of its subjects.
+
+    The sharpest subject, or one in ten, is left to overflow rather than flatten all the others.
+    """
     known = _ceilings.setdefault(trials, {})
     if study not in known:
         subjects = [key for key in trials.subjects if key.study == study]
         surveyed = subjects[:: math.ceil(len(subjects) / _SUBJECTS_SURVEYED)]
-        known[study] = _ceiling([cell for key in surveyed for cell in _cells(trials, key).values()])
+        each = sorted(_ceiling(list(_cells(trials, key).values())) for key in surveyed)
+        known[study] = each[-1 - (len(each) > 3) * max(len(each) // 10, 1)]
     return known[study]
 
 

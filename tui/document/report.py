@@ -77,6 +77,8 @@ class Report:
     """Sentences for a paper's methods section, derived from what was run."""
     results: str = ""
     """Sentences for its results section."""
+    answer: Sequence[str] = ()
+    """The main finding in a sentence or two, with which a long document begins."""
     leads_with_results: bool = False
     """Puts `results` and `methods` first in the text, as the summary of a long document."""
     first_table: str = ""

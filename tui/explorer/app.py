@@ -18,6 +18,7 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from wmtui.tui.explorer.driver import explorer_driver
+from wmtui.tui.explorer.graphics import Answer
 from wmtui.tui.explorer.main import MainScreen
 from wmtui.tui.explorer.session import Launch, Session
 from wmtui.tui.explorer.sizing import SteadySize
@@ -98,6 +99,9 @@ class Explorer(App[None]):
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Input):
             event.widget.cursor_blink = False  # an idle screen sends nothing
+
+    def on_answer(self, answer: Answer) -> None:
+        self.screen.post_message(Answer(answer.sequence))
 
     def action_command_palette(self) -> None:
         if not isinstance(self.screen, Palette):

@@ -136,9 +136,11 @@ class Exporter:
             section = view.page(outcome, self._subject)
             return replace(whole, title=title, sections=[section], methods="", results="")
 
+        warnings: list[str] = []
+
         def write(force: bool) -> None:
             def work() -> Work[str]:
-                return export(report(), replace(destination, force=force))
+                return export(report(), replace(destination, force=force), warnings.append)
 
             self._screen.jobs.start("Export", work, written)
 
@@ -153,6 +155,8 @@ class Exporter:
                 self._screen.app.push_screen(confirm, lambda yes: write(True) if yes else None)
             elif job.state == "finished":
                 done(job)
+                for warning in warnings:
+                    self._screen.tell(warning, error=True)
             else:
                 self._screen.tell(f"Nothing was exported. {job.cause}", error=True)
 

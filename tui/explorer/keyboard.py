@@ -18,6 +18,8 @@ from textual._xterm_parser import (
 )
 from textual.message import Message
 
+from wmtui.tui.explorer.graphics import Answer
+
 _ESCAPE = "\x1b"
 # What follows the escape in each kind of sequence, and what ends it. The first match counts.
 # Ctrl-C or another escape breaks off any but a paste.
@@ -81,6 +83,8 @@ class Keyboard:
             return [events.Paste(_CONTROL.sub("", pasted))]
         if not token.startswith(_ESCAPE):
             return self._parse(text)
+        if Answer.is_one(token):
+            return [Answer(token)]
         if text != token or _is_misread(token):
             return []
         if _ESCAPE_OR_ALT_KEY.fullmatch(token):

@@ -23,9 +23,11 @@ MAIN_KEYS: list[BindingType] = [
         Binding(str(n), f"tab({n})", "tab by number", show=False, key_display="1-9")
         for n in range(1, 10)
     ),
+    Binding("z", "zoom", "zoom", tooltip="enlarge a plot"),
     Binding("d", "browse", "data", tooltip="browse data sets"),
     Binding("e", "export", "export", tooltip="export report, figures"),
     Binding("s", "settings", "settings", tooltip="analysis settings"),
+    Binding("v", "design", "variables", tooltip="factors and covariates"),
     Binding("o", "open", "open", tooltip="open your own files"),
     Binding(
         "right_curly_bracket",

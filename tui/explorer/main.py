@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -15,6 +14,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
 
+from wmtui.datasets import shell
 from wmtui.tui.explorer import status
 from wmtui.tui.explorer.keys import MAIN_KEYS, key_commands
 from wmtui.tui.explorer.session import Keeper, Launch
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from wmtui.datasets.dataset import Dataset
     from wmtui.engine.settings import AnalysisSettings
     from wmtui.tui.explorer.workspace import AnalysisView, Workspace
+    from wmtui.tui.explorer.zoom import Zoom
 
 _SIDEBAR_FROM_WIDTH = 110
 _TICK_SECONDS = 0.1
@@ -66,6 +67,7 @@ class MainScreen(SteadySize, Screen[None]):
         self._opening: Job[Any] | None = None
         self._left: dict[tuple[str, ...], Workspace] = {}
         self._tick: Timer | None = None
+        self._zoom: Zoom | None = None
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -115,6 +117,8 @@ class MainScreen(SteadySize, Screen[None]):
         room = self._header.room_beside(place)
         self._header.show(place, status.job_labels(self.jobs, workspace, room, self.action_jobs))
         self._keys.list_keys()
+        if self._zoom:
+            self._zoom.show(self.stage.figures(), place)
         if self.jobs.active and self._tick is None:
             self._tick = self.set_timer(_TICK_SECONDS, self._on_tick)
 
@@ -176,6 +180,12 @@ class MainScreen(SteadySize, Screen[None]):
         if action == "run":
             run = workspace.runs.get(workspace.current.analysis.name)
             return run is None or run.job.state in ("cancelled", "failed")
+        if action == "zoom":
+            return bool(self.stage.figures())
+        if action == "design":
+            return "multilevel" in workspace.chosen and any(
+                workspace.columns[kind] for kind in ("conditions", "covariates")
+            )
         return action != "study" or len(workspace.studies) > 1
 
     @property
@@ -226,7 +236,7 @@ class MainScreen(SteadySize, Screen[None]):
 
         def command(settings: AnalysisSettings) -> str:
             request = Request(analysis, workspace.dataset, workspace.completed(settings))
-            return shlex.join(request.command)
+            return shell.join(request.command)
 
         def apply(settings: AnalysisSettings | None) -> None:
             if settings:
@@ -237,6 +247,31 @@ class MainScreen(SteadySize, Screen[None]):
         heading = f"Settings: {analysis.title}"
         dialog = SettingsDialog(heading, settings, command, ["set"], workspace.columns)
         self.app.push_screen(dialog, apply)
+
+    def action_design(self) -> None:
+        from wmtui.tui.explorer.design import StudyDesign
+        from wmtui.tui.explorer.settings import SettingsDialog
+
+        def apply(design: StudyDesign | None) -> None:
+            if design:
+                self._open.change_design(design)
+
+        workspace, heading = self._open, "Variables, for every view"
+        dialog = SettingsDialog(
+            heading, workspace.design, StudyDesign.describe, (), workspace.columns
+        )
+        self.app.push_screen(dialog, apply)
+
+    def action_zoom(self) -> None:
+        from wmtui.tui.explorer.zoom import Zoom
+
+        def closed(_: None) -> None:
+            self._zoom = None
+
+        if self._zoom is None:
+            self._zoom = Zoom(self.stage.first_figure_shown(), self.action_subject)
+            self.app.push_screen(self._zoom, closed)
+            self.changed()
 
     def action_export(self) -> None:
         from wmtui.tui.explorer.export import Exporter

@@ -15,10 +15,11 @@ from wmtui.tui.running.jobs import explain
 from wmtui.tui.running.progress import COMPILING, is_compiling
 from wmtui.tui.theme import styles_of
 from wmtui.tui.widgets.lines import Lines, Row
-from wmtui.tui.widgets.view import Scene, ViewWidget
+from wmtui.tui.widgets.view import Scene, ShowsFigures, ViewWidget
 
 if TYPE_CHECKING:
     from wmtui.tui.explorer.workspace import AnalysisView, Run, Workspace
+    from wmtui.tui.plots.figures import Figure
     from wmtui.tui.widgets.page import Page
 
 W = TypeVar("W", bound=Widget)
@@ -108,6 +109,18 @@ class Stage(Container):
         assert self.page and entry.view.page and scene.outcome
         self._reveal(self.page)
         self.page.show(entry.view.page(scene.outcome, scene.subject), entry.name, scene.subject)
+
+    def figures(self) -> list[Figure]:
+        """All those of the view, whichever sheet they are on."""
+        return [figure for widget in self._with_figures() for figure in widget.figures]
+
+    def first_figure_shown(self) -> int:
+        return next((widget.first_figure_shown for widget in self._with_figures()), 0)
+
+    def _with_figures(self) -> list[ShowsFigures]:
+        shown = (child for child in self.children if child.display)
+        widgets = (each for child in shown for each in child.walk_children(with_self=True))
+        return [each for each in widgets if isinstance(each, ShowsFigures) and each.display]
 
     def _reveal(self, shown: Widget) -> None:
         for child in self.children:

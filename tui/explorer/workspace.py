@@ -14,7 +14,9 @@ from wmtui.engine.trials import Subject
 from wmtui.engine.work import Runner
 from wmtui.tui.analyses import SUMMARIES, analysis_named
 from wmtui.tui.analyses.report.analysis import ReportSettings, as_explored
+from wmtui.tui.analyses.report.parts import standard_parts
 from wmtui.tui.document.kinds import presenter_of
+from wmtui.tui.explorer.design import StudyDesign
 from wmtui.tui.explorer.session import Place
 from wmtui.tui.running.declaration import Analysis, Outcome, Tab, View
 from wmtui.tui.running.jobs import Job, Jobs, at_once
@@ -87,6 +89,7 @@ class Workspace:
         views = [
             AnalysisView(analysis, view)
             for analysis in self.analyses.values()
+            if analysis.applies is None or analysis.applies(self.whole)
             for view in analysis.views
             if view.applies is None or view.applies(self.whole)
         ]
@@ -154,13 +157,24 @@ class Workspace:
     def completed(self, settings: AnalysisSettings) -> AnalysisSettings:
         """The report follows the other analyses' settings, so that it shows what was seen."""
         if isinstance(settings, ReportSettings):
-            return as_explored(settings, self.chosen, self._started)
+            return as_explored(settings, self.dataset, self.chosen, self._started)
         return settings
 
     def change_settings(self, settings: AnalysisSettings) -> None:
         for name, analysis in self.analyses.items():
             if type(settings) is analysis.settings:
                 self.chosen[name] = settings
+        self._drop_outdated()
+
+    @property
+    def design(self) -> StudyDesign:
+        """It is kept in the analyses' settings, of which the multilevel fit's hold all of it."""
+        settings = self.chosen["multilevel"]
+        return StudyDesign(factors=settings.by, covariates=settings.covariates)
+
+    def change_design(self, design: StudyDesign) -> None:
+        for name, settings in self.chosen.items():
+            self.chosen[name] = design.applied_to(settings, self.whole.trials)
         self._drop_outdated()
 
     def toggle_exclusion(self) -> bool:
@@ -184,7 +198,8 @@ class Workspace:
 
     def _without(self, excluded: frozenset[Subject]) -> Dataset:
         dataset = self.whole.without(list(excluded))
-        assert dataset.trials.subjects  # grouped here, since the screen's thread needs it
+        # Found here, since the screen's thread needs them.
+        assert dataset.trials.subjects and standard_parts(dataset)
         return dataset
 
     def _drop_outdated(self) -> None:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from wmtui.tui.output.machine import chosen_table, csv_text, json_text
 from wmtui.tui.output.netcdf import write_netcdf
 from wmtui.tui.plots.figures import Figure
 from wmtui.tui.text import to_ascii
+
+Warn = Callable[[str], object]
 
 
 class AlreadyThere(InputError):
@@ -62,7 +65,7 @@ def _protect(path: Path, sources: Sequence[Path]) -> None:
         raise InputError(f"{path} is one of wmtui's own files. Choose another place.")
 
 
-def export(report: Report, destination: Destination) -> Work[str]:
+def export(report: Report, destination: Destination, warn: Warn = warnings.warn) -> Work[str]:
     """Writes the files that the destination names. The result is the report in its format."""
     check_destination(destination, report.sources)
     images = _image_files(report, destination)
@@ -71,10 +74,10 @@ def export(report: Report, destination: Destination) -> Work[str]:
         if path.exists() and not destination.force:
             raise AlreadyThere(path)
     base = destination.path.parent if destination.path else Path()
-    links = {figures[0]: os.path.relpath(path, base) for path, figures in images.items()}
+    links = {figures[0]: _link(path, base) for path, figures in images.items()}
     text = _render(report, destination, links)
     if destination.figure_folder:
-        yield from _draw(images, FigureFolder(destination.figure_folder), destination.force)
+        yield from _draw(images, FigureFolder(destination.figure_folder), destination.force, warn)
     if destination.path:
         with _writing(destination.path, destination.force) as temporary:
             if destination.chosen_format == "draws":
@@ -84,17 +87,32 @@ def export(report: Report, destination: Destination) -> Work[str]:
     yield Progress(1.0, "Writing", lambda: text)
 
 
-def _draw(images: Mapping[Path, Sequence[Figure]], folder: FigureFolder, force: bool) -> Work[str]:
+def _link(image: Path, base: Path) -> str:
+    try:
+        return Path(os.path.relpath(image, base)).as_posix()
+    except ValueError:  # on another drive
+        return image.resolve().as_posix()
+
+
+def _draw(
+    images: Mapping[Path, Sequence[Figure]], folder: FigureFolder, force: bool, warn: Warn
+) -> Work[str]:
     from wmtui.tui.plots.image import save_image
 
     outdated = folder.earlier_figures(images) if force else []
+    unshown: dict[str, None] = {}
     for index, (path, figures) in enumerate(images.items()):
         yield Progress(index / len(images), "Drawing figures")
         with _writing(path, force) as temporary:
-            save_image(figures, temporary, path.suffix)
+            unshown |= dict.fromkeys(save_image(figures, temporary, path.suffix))
             folder.record(path.name, temporary)
     for path in outdated:
         path.unlink(missing_ok=True)
+    if unshown:
+        warn(
+            f"The figures' font lacks {listing(unshown, 6)}, so they have boxes there. Write SVG, "
+            "whose text your viewer draws, or rename the levels with --label."
+        )
 
 
 def _render(report: Report, destination: Destination, links: Mapping[Figure, str]) -> str:

@@ -3,11 +3,11 @@
 import json
 import math
 import re
-import shlex
 from typing import Any
 
 import pandas as pd
 
+from wmtui.datasets import shell
 from wmtui.engine.errors import InputError
 from wmtui.tui.document.report import Report, Table
 from wmtui.tui.text import printable
@@ -47,7 +47,7 @@ def json_text(report: Report, table: str | None = None) -> str:
         "notes": list(report.notes),
         "provenance": {
             **report.provenance,
-            "command": shlex.join(report.command),
+            "command": shell.join(report.command),
             "citations": list(report.citations),
         },
         "methods": report.methods,

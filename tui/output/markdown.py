@@ -23,6 +23,9 @@ def markdown(report: Report, images: Mapping[Figure, str]) -> str:
 
 def _blocks(report: Report, images: Mapping[Figure, str]) -> Iterator[str]:
     yield f"# {_escape(report.title)}"
+    if report.leads_with_results and report.answer:
+        yield from map(_escape, report.answer)
+        yield "## Notes" if report.notes else ""
     yield _items(report.opening_notes)
     for title, paragraphs in (("Methods", report.methods), ("Results", report.results)):
         if paragraphs:

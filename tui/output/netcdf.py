@@ -1,10 +1,10 @@
 """A posterior's draws as a netCDF file, laid out as ArviZ reads them."""
 
-import shlex
 from pathlib import Path
 
 import numpy as np
 
+from wmtui.datasets import shell
 from wmtui.tui.document.report import Report
 from wmtui.tui.text import printable
 
@@ -14,7 +14,7 @@ def write_netcdf(report: Report, path: Path) -> None:
     import h5py
 
     with h5netcdf.File(path, "w") as file:
-        file.attrs["command"] = printable(shlex.join(report.command))
+        file.attrs["command"] = printable(shell.join(report.command))
         for name, variables in report.draws.items():
             group = file.create_group(name)
             for variable, (values, labels) in variables.items():

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from wmtui.tui.document.report import Report, Section
 from wmtui.tui.output.provenance import command_lines, provenance_lines
 from wmtui.tui.output.tables import table_lines, wrap
-from wmtui.tui.plots.figures import Chart, Figure
+from wmtui.tui.plots.figures import Figure, is_square
 from wmtui.tui.plots.look import Look
 from wmtui.tui.plots.terminal import draw_grid
 from wmtui.tui.text import shown
@@ -29,6 +29,9 @@ class _Writer:
 
     def blocks(self, report: Report) -> Iterator[Iterable[str]]:
         yield self.heading(report.title, "=")
+        if report.leads_with_results and report.answer:
+            yield from map(self.paragraph, report.answer)
+            yield self.heading("Notes", "-") if report.notes else ()
         yield self.items(report.opening_notes)
         if report.leads_with_results:
             yield from self.for_a_paper(report)
@@ -71,7 +74,9 @@ class _Writer:
         width, look = min(self.width, 80 * columns), Look("none", ascii=self.ascii_only)
         for start in range(0, len(figures), columns):
             row = figures[start : start + columns]
-            height = tall if all(isinstance(one, Chart) for one in row) else _SQUARE_HEIGHT
+            height = (
+                min(width // columns // 2 + 2, _SQUARE_HEIGHT) if any(map(is_square, row)) else tall
+            )
             lines = draw_grid(row, width, height, columns, look).lines
             yield "\n".join(line.rstrip() for line in lines).strip("\n").split("\n")
 

@@ -1,10 +1,10 @@
 """What a rerun needs, as lines for people."""
 
-import shlex
 from collections.abc import Sequence
 
 from rich.cells import cell_len, chop_cells
 
+from wmtui.datasets import shell
 from wmtui.tui.document.report import Report
 from wmtui.tui.text import printable
 
@@ -30,6 +30,8 @@ def _value(value: object) -> str:
 
 def command_lines(words: Sequence[str], width: int) -> list[str]:
     """The command, broken with backslashes so that it can still be pasted into a shell."""
+    if shell.ON_WINDOWS:  # whose two shells continue a line in different ways
+        return [printable(shell.join(words))]
     lines = [""]
     for word in words:
         if lines[-1]:
@@ -47,5 +49,5 @@ def command_lines(words: Sequence[str], width: int) -> list[str]:
 
 def _quote(word: str) -> str:
     if printable(word) == word:
-        return shlex.quote(word)
+        return shell.quote(word)
     return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from wmtui.tui.plots import captions
-from wmtui.tui.plots.canvas import Canvas, Row
+from wmtui.tui.plots.canvas import CELL_ASPECT, Canvas, Row
 from wmtui.tui.plots.drawing import Drawing, moved
 from wmtui.tui.plots.figures import Axis, Bars, Chart
 from wmtui.tui.plots.frame import CellTicks, frame, margin
@@ -19,6 +19,9 @@ from wmtui.tui.plots.scales import Scale, Tick, round_ticks, scale_of, stated_ti
 
 _PANEL_WIDTH = 38
 """Up to this width, a chart is taken for one of several that must line up."""
+_MOST_OBLONG = 1.3
+_LEAST_USED = 0.75
+"""The share of an axis that must remain once its ticks are evenly spaced."""
 
 
 def draw_chart(
@@ -32,32 +35,40 @@ def draw_chart(
     rows = height - len(head) - len(foot) - (1 + has_x_labels) * framed
     has_bars = any(isinstance(layer, Bars) for layer in chart.layers)
 
+    if chart.square and framed:
+        rows = min(rows, max(round(_MOST_OBLONG * (width - 4) / CELL_ASPECT), 2))
+
     y_scale = scale_of(chart.y, chart.layers, "y")
     on_floor = has_bars and (y_scale.log or y_scale.low == 0)
     y = Ruler(y_scale, rows - (0.001 if on_floor else 0.5), 0.5)
-    if chart.y.ticks is None and not on_floor:
-        y = _even(y, rows, widen=chart.y.limits is None)
+    if chart.y.ticks is None and chart.y.limits is None and not on_floor:
+        y = _widened(y, rows)
     elif chart.y.tick_labels is not None and chart.y.limits:
         y = _whole_rows(y, rows, len(chart.y.tick_labels))
-    y_ticks = _y_ticks(chart.y, y, rows, width // 3, palette) if framed and width >= 18 else ()
+    y_ticks: CellTicks = ()
+    if framed and width >= 18:
+        y, y_ticks = _y_ticks(chart.y, y, rows, width // 3, palette, on_floor)
 
     left = margin(y_ticks) * framed
     columns = width - left - (framed and width >= 16)
+    if chart.square and framed:
+        columns = min(columns, round(_MOST_OBLONG * rows * CELL_ASPECT))
     inset = 0.001 if has_bars else 0.5
     x = Ruler(scale_of(chart.x, chart.layers, "x"), inset, columns - inset)
     if chart.x.limits is None and not has_bars and columns >= 16:
         x = replace(x, start=1.5, end=columns - 1.5)
+    x, x_ticks = _x_ticks(chart.x, x, columns, palette, has_bars) if framed else (x, ())
 
     painter = Painter(Canvas(columns, rows, palette), x, y)
     painter.paint(chart.layers)
     body = painter.canvas.rows()
     if framed:
-        x_ticks = _x_ticks(chart.x, x, columns, palette)
         axes = frame(columns, rows, x_ticks, y_ticks, palette.look.ascii)
         muted = style(palette.muted)
         body = [[Segment(text, muted), *row] for text, row in zip(axes.left, body, strict=True)]
         body += [[Segment(text, muted)] for text in axes.below]
-    foot = [captions.centered(row, width, left) for row in foot]
+    under = [min(max(left + columns + 1, captions.length(row)), width) for row in foot]
+    foot = [captions.centered(*pair, left) for pair in zip(foot, under, strict=True)]
     return Drawing([*head, *body, *foot], moved(painter.spots, left, len(head)))
 
 
@@ -89,11 +100,8 @@ def _foot(chart: Chart, width: int, height: int, palette: Palette) -> list[Row]:
     return [label, *key][:room]
 
 
-def _even(ruler: Ruler, rows: int, *, widen: bool) -> Ruler:
-    """Put round values on whole rows, so that ticks are evenly spaced, if that costs little room.
-
-    The spare rows widen the scale, or stay empty above limits that were stated.
-    """
+def _widened(ruler: Ruler, rows: int) -> Ruler:
+    """Widens the scale until round values fall on whole rows, if that costs little room."""
     scale = ruler.scale
     span = scale.high - scale.low
     power = 10.0 ** np.floor(np.log10(span))
@@ -103,11 +111,8 @@ def _even(ruler: Ruler, rows: int, *, widen: bool) -> Ruler:
         for row in (step / rows_a_step for rows_a_step in range(min(rows - 1, 6), 1, -1)):
             first, last = np.floor(scale.low / row + 1e-9), np.ceil(scale.high / row - 1e-9)
             spare = rows - 1 - (last - first)
-            if spare < 0 or (rows - 1) * row > (1.4 if widen else 1.2) * span:
+            if spare < 0 or (rows - 1) * row > 1.4 * span:
                 continue
-            if not widen:
-                start = ruler.start - (scale.low / row - first)
-                return replace(ruler, start=start, end=start - span / row)
             # Zero stays the floor of data that do not cross it.
             first -= min(spare // 2, first) if first >= 0 else spare // 2
             return replace(
@@ -145,25 +150,50 @@ def _labelled(cells: list[int], labels: list[str]) -> CellTicks:
     return tuple(tick for tick in zip(cells, labels, strict=True) if tick[1].strip())
 
 
-def _y_ticks(axis: Axis, ruler: Ruler, rows: int, room: int, palette: Palette) -> CellTicks:
-    apart = 1 if axis.tick_labels is not None or rows <= 4 else 2
-    chosen: CellTicks = ()
-    for ticks in _candidates(axis, ruler.scale, min(rows, 9)):
+def _evenly(ruler: Ruler, ticks: list[Tick], keeps_start: bool = False) -> Ruler | None:
+    """The ruler, shortened until equal steps take equally many cells. None if too much would go."""
+    values = np.array([value for value, _ in ticks])
+    steps = np.diff(ruler.cells(values))
+    pitch = np.abs(steps).min(initial=np.inf)
+    if len(ticks) < 3 or pitch < 1 or np.abs(steps / pitch - np.rint(steps / pitch)).max() > 1e-6:
+        return ruler
+    if (share := np.floor(pitch + 1e-6) / pitch) < _LEAST_USED:
+        return None
+    even = replace(ruler, end=ruler.start + share * (ruler.end - ruler.start))
+    # A tick is drawn in the middle of its cell.
+    shift = 0.0 if keeps_start else float(np.clip(0.5 - even.cells(values)[0] % 1, -0.45, 0.45))
+    return replace(even, start=even.start + shift, end=even.end + shift)
+
+
+def _y_ticks(
+    axis: Axis, whole: Ruler, rows: int, room: int, palette: Palette, on_floor: bool
+) -> tuple[Ruler, CellTicks]:
+    named = axis.tick_labels is not None
+    apart = 1 if named or rows <= 4 else 2
+    chosen: tuple[Ruler, CellTicks] = whole, ()
+    for ticks in _candidates(axis, whole.scale, min(rows, 9)):
+        if (ruler := whole if named else _evenly(whole, ticks, on_floor)) is None:
+            continue
         cells = [rows - 1 - cell for cell in _cells(ticks, ruler, rows)]
         closest = min((above - below for below, above in pairwise(cells)), default=rows)
         if closest == 0:
             continue
-        if chosen and len(ticks) < 2:
+        if chosen[1] and len(ticks) < 2:
             break  # Crowded ticks give a scale, which one alone does not.
         labels = [captions.clean(label, palette, room) for _, label in ticks]
-        chosen = _labelled(cells, labels)
+        chosen = ruler, _labelled(cells, labels)
         if closest >= apart:
             break
     return chosen
 
 
-def _x_ticks(axis: Axis, ruler: Ruler, columns: int, palette: Palette) -> CellTicks:
-    for ticks in _candidates(axis, ruler.scale, min(2 + columns // 6, 11)):
+def _x_ticks(
+    axis: Axis, whole: Ruler, columns: int, palette: Palette, has_bars: bool
+) -> tuple[Ruler, CellTicks]:
+    """Bars keep every column, since a histogram has few to spare."""
+    for ticks in _candidates(axis, whole.scale, min(2 + columns // 6, 11)):
+        if (ruler := whole if has_bars else _evenly(whole, ticks)) is None:
+            continue
         cells = _cells(ticks, ruler, columns)
         closest = min((right - left for left, right in pairwise(cells)), default=columns)
         # Names are shortened before any is dropped; a shortened number would be another number.
@@ -171,8 +201,8 @@ def _x_ticks(axis: Axis, ruler: Ruler, columns: int, palette: Palette) -> CellTi
         for room in range(min(closest - 1, 40), 3, -1) if named and closest > 4 else (columns,):
             labels = [captions.clean(label, palette, room) for _, label in ticks]
             if _clear(cells, labels, columns, 1 if axis.ticks is not None else 2):
-                return _labelled(cells, labels)
-    return ()
+                return ruler, _labelled(cells, labels)
+    return whole, ()
 
 
 def _clear(cells: list[int], labels: list[str], columns: int, apart: int) -> bool:

@@ -29,6 +29,8 @@ class Points(_Layer):
     """The smallest dots there are, for a cloud of many points."""
     subjects: Sequence[Subject] = ()
     """Whose each point is. In the explorer a click jumps there."""
+    scattered: bool = False
+    """Marks that show their place within a cell, and their number where they coincide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,8 @@ class Chart:
     x: Axis
     y: Axis
     layers: Sequence[Layer]
+    square: bool = False
+    """For two axes on one scale, so that the line of equality runs near 45°."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,3 +133,7 @@ class Matrix:
 
 
 Figure = Chart | Arena | Matrix
+
+
+def is_square(figure: Figure) -> bool:
+    return not isinstance(figure, Chart) or figure.square

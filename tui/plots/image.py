@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import math
+import re
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,22 +44,46 @@ _STYLE: dict[Any, Any] = {
 _NO_DATE: dict[str, dict[str, Any]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _PAGE_WIDTH, _COLUMN_WIDTH = 7.0, 4.2
 """Inches."""
+_SCREEN_INCHES = 5.5, 3.8
+_MISSING_GLYPH = re.compile(r"Glyph (\d+) ")
 
 
-def save_image(figures: Sequence[Figure], path: Path, suffix: str = "") -> None:
-    """One figure, or several as small multiples, in the format of `suffix` or of the path."""
-    import matplotlib.style
+def save_image(figures: Sequence[Figure], path: Path, suffix: str = "") -> list[str]:
+    """One figure, or several as small multiples, in the format of `suffix` or of the path.
 
+    Returns the characters that the font could not draw.
+    """
     suffix = (suffix or path.suffix).lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path.name} must end in .svg, .pdf or .png.")
     if not figures:
         raise InputError("There is no figure to save.")
-    style = matplotlib.style.context(["default", _STYLE])
-    with _LOCK, style, np.errstate(all="ignore"), warnings.catch_warnings():
-        # About glyphs that the font lacks and labels too long to lay out: the file is still right.
-        warnings.simplefilter("ignore", UserWarning)
+    with _styled() as caught:
         _sheet(figures).savefig(path, format=suffix[1:], dpi=300, metadata=_NO_DATE.get(suffix))
+    lacking = (_MISSING_GLYPH.match(str(warning.message)) for warning in caught)
+    return [] if suffix == ".svg" else [chr(int(found[1])) for found in lacking if found]
+
+
+def png_of(figure: Figure, width: int, height: int) -> bytes:
+    """For a screen with that many pixels."""
+    file = io.BytesIO()
+    with _styled():
+        sheet = _sheet([figure])
+        dpi = min(width / _SCREEN_INCHES[0], height / _SCREEN_INCHES[1])
+        sheet.set_size_inches(width / dpi, height / dpi)
+        sheet.savefig(file, format="png", dpi=dpi)
+    return file.getvalue()
+
+
+@contextmanager
+def _styled() -> Iterator[list[warnings.WarningMessage]]:
+    """It holds back matplotlib's warnings, about fonts and labels too long to lay out."""
+    import matplotlib.style
+
+    style = matplotlib.style.context(["default", _STYLE])
+    with _LOCK, style, np.errstate(all="ignore"), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield caught
 
 
 def _sheet(figures: Sequence[Figure]) -> Sheet:
@@ -73,11 +100,16 @@ def _sheet(figures: Sequence[Figure]) -> Sheet:
     height = rows * (0.7 * width / across + 0.55)
     sheet = Sheet(figsize=(width, height), layout="constrained")
     grid = [sheet.add_subplot(rows, across, index + 1) for index in range(count)]
-    keys = [draw_on(*pair, small=across > 2) for pair in zip(grid, figures, strict=True)]
+    keys = [draw_on(*pair, width / across) for pair in zip(grid, figures, strict=True)]
     _drop_repeated_labels(grid, across)
     if not one_key_serves(figures):
         for axes, key in zip(grid, keys, strict=True):
-            axes.legend(key.values(), key.keys(), fontsize=7)
+            # Beneath the axis's label, where it covers no data.
+            place = (0.5, -0.5 * rows / height - 0.08)
+            axes.legend(
+                key.values(), key.keys(), fontsize=7, loc="upper center", bbox_to_anchor=place
+            )
+        sheet.set_figheight(height + 0.15 * rows * max(map(len, keys)))
     elif key := {label: handle for each in keys for label, handle in each.items()}:
         columns = max(1, min(len(key), int(width * 18) // (max(map(len, key)) + 7)))
         sheet.set_figheight(height + 0.18 * math.ceil(len(key) / columns))

@@ -1,5 +1,6 @@
 """One figure on matplotlib axes, with the terminal's inks, limits and ticks."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -44,13 +45,17 @@ _SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anc
 _MANY = 5_000
 """A layer of more points is embedded as pixels, to keep vector files small."""
 _PIXELS = 1_000
+_SMALL_INCHES, _LETTERS_AN_INCH = 3.0, 14
 
 
-def draw_on(axes: Axes, figure: Figure, *, small: bool) -> Key:
-    axes.set_title(_text(figure.title), wrap=True, fontsize=8 if small else 9)
+def draw_on(axes: Axes, figure: Figure, inches: float) -> Key:
+    """`inches` is the panel's width."""
+    small = inches < _SMALL_INCHES
+    title = textwrap.fill(_text(figure.title), int(_LETTERS_AN_INCH * (inches - 0.3)))
+    axes.set_title(title, fontsize=8 if small else 9)
     match figure:
         case Chart():
-            return _chart(axes, figure, small)
+            return _chart(axes, figure, inches)
         case Arena():
             return _arena(axes, figure)
         case Matrix():
@@ -67,15 +72,17 @@ def _color(ink: Ink) -> str:
     return "#222222" if color == DEFAULT else f"#{color:06x}"
 
 
-def _chart(axes: Axes, chart: Chart, small: bool) -> Key:
-    x, y = _axis(axes, chart, "x", small), _axis(axes, chart, "y", small)
+def _chart(axes: Axes, chart: Chart, inches: float) -> Key:
+    x, y = _axis(axes, chart, "x", inches), _axis(axes, chart, "y", inches)
+    if chart.square:
+        axes.set_box_aspect(1)
     return _layers(axes, chart.layers, x, y)
 
 
-def _axis(axes: Axes, chart: Chart, direction: Literal["x", "y"], small: bool) -> Scale:
+def _axis(axes: Axes, chart: Chart, direction: Literal["x", "y"], inches: float) -> Scale:
     """matplotlib is given shares of the scale, so that it meets no extreme value."""
     axis: Axis = getattr(chart, direction)
-    scale = scale_of(axis, chart.layers, direction)
+    scale, small = scale_of(axis, chart.layers, direction), inches < _SMALL_INCHES
     has_bars = any(isinstance(layer, Bars) for layer in chart.layers)
     margin = 0.04 if axis.limits is None else 0 if has_bars else 0.02
     on_floor = has_bars and direction == "y" and scale.low == 0
@@ -89,12 +96,17 @@ def _axis(axes: Axes, chart: Chart, direction: Literal["x", "y"], small: bool) -
         stride = 2 if crowded and axis.tick_labels is None else 1
         ticks = ticks[:: stride + len(ticks) // 40]
     labels = [_text(label) for _, label in ticks]
+    room = int(_LETTERS_AN_INCH * (inches - 0.5) / max(len(labels), 1))
+    is_named = direction == "x" and axis.tick_labels is not None
+    wrapped = [textwrap.wrap(label, max(room, 1), break_long_words=False) for label in labels]
+    is_crowded = is_named and any(len(line) > room for lines in wrapped for line in lines)
+    if is_named and not is_crowded:
+        labels = ["\n".join(lines) for lines in wrapped]
     drawn = axes.xaxis if direction == "x" else axes.yaxis
     drawn.set_ticks(scale.share(np.array([value for value, _ in ticks])), labels)
     drawn.set_label_text(_text(axis.label))
-    if direction == "x" and sum(len(label) + 1 for label in labels) > (22 if small else 45):
-        for label in axes.get_xticklabels():
-            label.set(**_SLANTED)
+    if is_crowded:
+        axes.tick_params("x", labelrotation=90)
     return scale
 
 
@@ -143,6 +155,8 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale, zorder: float) -> Any:
                 return None
             base = -1 if y.log else at(y, np.zeros(1))[0]
             edges, heights = edges[: size + 1], heights[:size]
+            cut = ((edges[:-1] + edges[1:]) / 2)[heights > 1.001]
+            axes.plot(cut, np.full(len(cut), 0.97), "k^", markersize=4, zorder=3)
             return axes.stairs(heights, edges, baseline=base, fill=True, alpha=0.4, lw=0, **style)
         case Band():
             xs, low, high = columns(layer.x, layer.low, layer.high)
@@ -162,6 +176,8 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale, zorder: float) -> Any:
 def _marker(layer: Points) -> dict[str, Any]:
     if layer.fine:
         return {"marker": ".", "markersize": 3, "markeredgewidth": 0, "alpha": 0.6}
+    if layer.scattered:
+        return {"marker": "o", "markersize": 4.5, "markeredgewidth": 0, "alpha": 0.6}
     glyph = layer.glyph or _PALETTE.glyph(layer.ink)
     if glyph in _HOLLOW:
         return {"marker": _HOLLOW[glyph], "markersize": 4.5, "markerfacecolor": "none"}

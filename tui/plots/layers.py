@@ -12,13 +12,14 @@ from wmtui.engine.trials import Subject
 from wmtui.tui.plots import strokes
 from wmtui.tui.plots.canvas import Canvas, codes
 from wmtui.tui.plots.figures import Band, Bars, Ink, Layer, Line, Points, Rule, Segments
-from wmtui.tui.plots.palette import DEFAULT, Palette
+from wmtui.tui.plots.palette import DEFAULT, Color, Palette
 from wmtui.tui.plots.scales import Scale, columns, numbers
 from wmtui.tui.text import printable, to_ascii
 
 BAR_TINT, BAND_TINT = 0.5, 0.25
 _EIGHTHS, _ASCII_EIGHTHS = codes(" ▁▂▃▄▅▆▇█"), codes(" ___==###")
 _ARROWS, _ASCII_ARROWS = codes("→↗↑↖←↙↓↘"), codes(">>^<<<v>")
+_QUADRANTS, _COUNTS = codes(" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"), codes(" o23456789+")
 _OFF_GRID = 1e-4
 """Keeps a value that falls on the border of two cells or dots from flickering between them."""
 
@@ -48,6 +49,8 @@ class Spots:
 
 
 def point_glyph(layer: Points, palette: Palette) -> str:
+    if layer.scattered:
+        return "o" if palette.look.ascii else "▗"
     glyph = printable(layer.glyph or "")
     glyph = to_ascii(glyph) if palette.look.ascii else glyph
     usable = len(glyph) == cell_len(glyph) == 1 and (glyph != "?" or layer.glyph == "?")
@@ -78,6 +81,7 @@ class Painter:
     x: Ruler
     y: Ruler
     spots: list[Spots] = field(default_factory=list)
+    _cut_bars: list[float] = field(default_factory=list)
 
     @property
     def palette(self) -> Palette:
@@ -101,6 +105,9 @@ class Painter:
         marked = marked_lines(layers)
         for index, line in enumerate(marked):
             self._mark(line, (index + 0.5) / len(marked))
+        if cut := self._cut_bars:
+            glyph = "^" if self.palette.look.ascii else "▲"
+            self.canvas.glyphs(np.array(cut), np.zeros(len(cut)), glyph, self.palette.highlight)
 
     def _at(self, *coordinates: ArrayLike) -> list[Floats]:
         """Canvas positions of x, y, x, y, ..."""
@@ -112,11 +119,25 @@ class Painter:
         color = self.palette.color(layer.ink)
         if layer.fine:
             self.canvas.dots(x, y, color)
+        elif layer.scattered:
+            self._scatter(x, y, color)
         else:
             self.canvas.glyphs(x, y, point_glyph(layer, self.palette), color)
         if size := min(len(layer.subjects), len(x)):
             x = np.where(self.canvas.holds(x, y), x, np.nan)
             self.spots.append(Spots(x[:size], y[:size], layer.subjects))
+
+    def _scatter(self, x: Floats, y: Floats, color: Color) -> None:
+        """A quarter of a cell each. A cell in which any two share a quarter gives its count."""
+        shown = self.canvas.holds(x, y)
+        x, y = x[shown], y[shown]
+        cells = y.astype(np.int64), x.astype(np.int64)
+        quarters, counts = np.zeros((2, self.canvas.height, self.canvas.width), np.int64)
+        np.bitwise_or.at(quarters, cells, 1 << ((x % 1 >= 0.5) + 2 * (y % 1 >= 0.5)))
+        np.add.at(counts, cells, 1)
+        is_hidden = (np.bitwise_count(quarters) < counts) | self.palette.look.ascii
+        glyphs = np.where(is_hidden, _COUNTS[counts.clip(max=10)], _QUADRANTS[quarters])
+        self.canvas.glyphs(x, y, glyphs[cells], color)
 
     def _strokes(self, ends: Floats, layer: Layer) -> None:
         dashed = isinstance(layer, Rule) or (isinstance(layer, Line) and layer.dashed)
@@ -189,6 +210,7 @@ class Painter:
         tops = base - self._by_column(edges[: size + 1], np.where(np.isnan(rises), 0, rises))
         if base >= floor - 0.01:
             self._standing(tops, layer.ink)
+            self._cut_bars += np.flatnonzero(tops < -0.01).tolist()
         else:
             self._between(np.minimum(tops, base), np.maximum(tops, base), layer.ink)
 

@@ -20,11 +20,14 @@ R = TypeVar("R")
 Tab = Literal[
     "Fits",
     "Capacity",
-    "Checks",
+    "People",
     "Models",
     "Effects",
+    "Biases",
     "Plan",
     "Contexts",
+    "Recall",
+    "Prediction",
     "Sweeps",
     "Data",
     "Report",
@@ -87,6 +90,8 @@ class Analysis(Generic[S, R]):
     cached: bool = True
     flagged: Callable[[R], Sequence[Subject]] | None = None
     """The subjects to mark in the explorer's sidebar."""
+    applies: Callable[[Dataset], bool] | None = None
+    """Hides all its views where the data cannot support it."""
 
     def takes(self, kind: Kind) -> bool:
         return self.kind in (None, kind) or (isinstance(self.kind, tuple) and kind in self.kind)

@@ -26,6 +26,7 @@ class Bar(Lines):
 
     left: Sequence[Label] = ()
     right: Sequence[Label] = ()
+    _gap = " "
 
     def show(self, left: Sequence[Label], right: Sequence[Label] = ()) -> None:
         self.left, self.right = left, right
@@ -38,6 +39,9 @@ class Bar(Lines):
         right_width = min(sum(map(self._width, self.right)), width)
         room = width - right_width
         left = list(self.left)
+        self._gap = " "
+        if sum(map(self._width, left)) > room and all(label.key.isdigit() for label in left):
+            self._gap = ""  # tabs close up before any is dropped
         selected = next((label for label in left if label.role == "selected"), None)
         while selected and left[0] is not selected:
             if sum(map(self._width, left[: left.index(selected) + 1])) <= room:
@@ -46,7 +50,7 @@ class Bar(Lines):
         return [self._place(left, 0, room) + self._place(self.right, room, width)]
 
     def _width(self, label: Label) -> int:
-        return self.piece(f" {label.key} {label.text} ").cell_length - (not label.key)
+        return self.piece(f" {label.key} {label.text}{self._gap}").cell_length - (not label.key)
 
     def _place(self, labels: Sequence[Label], x: int, end: int) -> Row:
         styles, row = styles_of(self.app), []
@@ -57,7 +61,7 @@ class Bar(Lines):
             style = getattr(styles, label.role, None)
             if label.key:
                 row.append(self.piece(f" {label.key}", style or styles.accent))
-            text = self.piece(f" {label.text} ").text
+            text = self.piece(f" {label.text}{self._gap}").text
             row.append(Segment(text if label.key else cropped(text, width), style))
             if label.action:
                 self.targets.append(Target(Region(x, 0, width, 1), label.action))

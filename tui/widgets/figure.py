@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from wmtui.tui.plots.look import Look
-from wmtui.tui.widgets.view import SubjectChosen
+from wmtui.tui.widgets.view import ShowsFigures, SubjectChosen
 
 if TYPE_CHECKING:
     from wmtui.tui.plots.canvas import Row
@@ -28,7 +28,7 @@ def look_of(app: App[Any]) -> Look:
     return Look("full" if system in ("256", "truecolor") else "16", dark, ascii)
 
 
-class FigureView(Widget):
+class FigureView(ShowsFigures, Widget):
     """Resends only the rows that change, which keeps animations light over SSH."""
 
     DEFAULT_CSS = "FigureView { width: 1fr; height: 1fr; }"
@@ -58,6 +58,10 @@ class FigureView(Widget):
         pairs = enumerate(zip(before.rows, after.rows, strict=True))
         if changed := [Region(0, y, self.size.width, 1) for y, (old, new) in pairs if old != new]:
             self.refresh(*changed)
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [self.figure] if self.figure else []
 
     @property
     def drawing(self) -> Drawing | None:

@@ -13,15 +13,16 @@ from wmtui.engine.trials import SUBJECT, Subject
 from wmtui.tui.document.report import Section, Table
 from wmtui.tui.document.wording import count
 from wmtui.tui.output.tables import GAP, leading_columns, pad, text_columns, wrap
+from wmtui.tui.plots.figures import Figure
 from wmtui.tui.plots.terminal import Drawing, draw_grid
 from wmtui.tui.theme import styles_of
 from wmtui.tui.widgets.figure import look_of
 from wmtui.tui.widgets.lines import Lines, Row, Target, cropped, is_ascii
 from wmtui.tui.widgets.sheets import TABLE_HEADER_ROWS, Block, Grid, Sheet, sheets
-from wmtui.tui.widgets.view import SubjectChosen
+from wmtui.tui.widgets.view import ShowsFigures, SubjectChosen
 
 
-class Page(Lines, can_focus=True):
+class Page(ShowsFigures, Lines, can_focus=True):
     DEFAULT_CSS = "Page { width: 1fr; height: 1fr; padding: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
@@ -54,6 +55,18 @@ class Page(Lines, can_focus=True):
             self._cursor = None
         self.section, self.view, self._subject, self._drawings = section, view, subject, {}
         self.redraw()
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [*self.section.panels, *self.section.figures]
+
+    @property
+    def first_figure_shown(self) -> int:
+        sheet = self._sheets[min(self._sheet, len(self._sheets) - 1)]
+        shown = [
+            f for block in sheet if isinstance(block.content, Grid) for f in block.content.figures
+        ]
+        return next((index for index, figure in enumerate(self.figures) if figure in shown), 0)
 
     def on_resize(self) -> None:
         self._summary_height, self._drawings = 0, {}

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wmtui.tui.document.report import Section, Table
-from wmtui.tui.plots.figures import Chart, Figure
+from wmtui.tui.plots.figures import Figure, is_square
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 19, 9
 _FIGURE_WIDTH, _CHART_HEIGHT, _SQUARE_HEIGHT = 38, 12, 17
 TABLE_HEADER_ROWS = 2
 _TABLE_ROWS_KEPT_WHOLE = 10
 _CELLS_PER_ROW = 2.6  # a plot this many cells wide for each row high looks well proportioned
+_SQUARE_CELLS_PER_ROW = 1.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +25,9 @@ class Grid:
 
         def size(columns: int) -> float:
             rows = math.ceil(len(self.figures) / columns)
-            return min(width / columns / _CELLS_PER_ROW, height / rows)
+            return min(width / columns / shape, height / rows)
 
+        shape = _SQUARE_CELLS_PER_ROW if all(map(is_square, self.figures)) else _CELLS_PER_ROW
         most = max(min(width // self.least_width, len(self.figures)), 1)
         return max(range(1, most + 1), key=size)
 
@@ -61,8 +63,7 @@ def sheets(section: Section, notes: list[str], width: int, height: int) -> list[
 
 def _blocks(section: Section, notes: list[str], width: int, height: int) -> Iterator[Block]:
     yield from _grids(section.panels, _PANEL_WIDTH, _PANEL_HEIGHT, width, height)
-    square = not all(isinstance(figure, Chart) for figure in section.figures)
-    tall = _SQUARE_HEIGHT if square else _CHART_HEIGHT
+    tall = _SQUARE_HEIGHT if any(map(is_square, section.figures)) else _CHART_HEIGHT
     yield from _grids(section.figures, _FIGURE_WIDTH, tall, width, height)
     for table in section.tables:
         if table.columns and (rows := len(table.frame)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from wmtui.datasets.dataset import Dataset
     from wmtui.engine.settings import AnalysisSettings
     from wmtui.engine.trials import Subject
+    from wmtui.tui.plots.figures import Figure
     from wmtui.tui.running.declaration import Outcome
 
 
@@ -42,10 +44,22 @@ class SettingsChanged(Message):
     settings: AnalysisSettings
 
 
+class ShowsFigures:
+    """A mixin for a widget whose plots `z` can enlarge."""
+
+    @property
+    def figures(self) -> Sequence[Figure]:
+        raise NotImplementedError
+
+    @property
+    def first_figure_shown(self) -> int:
+        return 0
+
+
 class ViewWidget(Widget, can_focus=True):
     """Has the focus while it shows, so the footer and the help list its bindings.
 
-    The explorer keeps the digits, tab, brackets, braces and c d e j o q r s x y ? for itself.
+    The explorer keeps the digits, tab, brackets, braces and c d e j o q r s v x y z ? for itself.
     A widget is mounted when its view opens and removed when the view closes.
     """
 

@@ -21,9 +21,10 @@ def test_the_group_curve_is_the_mean_of_the_subjects_curves():
     trials = simulated_trials("mixture", {"a": {"sd": 8}, "b": {"sd": 40}})
     fits = finish(fit_trials(trials, ModelChoice("mixture"), ["cue"]))
     means = finish(mean_distributions(trials, fits))
-    rows = fits.frame.query("set_size == 2").itertuples()
+    cue = trials.frame["cue"].cat.categories[0]
+    rows = fits.frame.query("set_size == 2 and cue == @cue").itertuples()
     curves = [plain.mixture(GRID, 2, row.kappa, row.p_target) for row in rows]
-    assert means.set_sizes.tolist() == [1, 2, 4]
+    assert means.cells[:3] == [(size, (cue,)) for size in (1, 2, 4)] and len(means.cells) == 6
     assert means.fitted[1] == pytest.approx(np.mean(curves, axis=0))
     assert means.observed.mean(axis=1) == pytest.approx(plain.UNIFORM)
 

@@ -72,9 +72,9 @@ def test_stray_bytes_do_nothing_while_keys_paste_and_the_mouse_work(home):
         terminal.type(b"".join(STRAY) + stray_input(seed=2, count=150) + b"\x1b[200~xq\x1b[201~]")
         terminal.wait_for("subject 2 of")
         terminal.type("?")
-        terminal.wait_for("explain this view")
+        terminal.wait_for("tab by number")
         terminal.type("\x1b")
-        terminal.wait_for(r"(?s)\A(?!.*explain this view).*q quit")
+        terminal.wait_for(r"(?s)\A(?!.*tab by number).*q quit")
         column = terminal.text.splitlines()[23].index("quit") + 1
         terminal.type(f"\x1b[<0;{column};24M\x1b[<0;{column};24m")
         assert terminal.wait_for_exit() == 0

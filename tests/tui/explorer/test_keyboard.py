@@ -5,6 +5,7 @@ from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual._xterm_parser import XTermParser
 
 from tests.stray import STRAY, stray_input
+from wmtui.tui.explorer.graphics import Answer
 from wmtui.tui.explorer.keyboard import Keyboard
 
 
@@ -12,6 +13,7 @@ def described(messages):
     return [
         getattr(each, "key", None) or getattr(each, "text", None) or type(each).__name__
         for each in messages
+        if not isinstance(each, Answer)
     ]
 
 

@@ -21,7 +21,7 @@ from wmtui.tui.explorer.stage import Stage
 from wmtui.tui.widgets.page import Page
 
 KEYS = [
-    *"]]]][[[}{123456789xxrcjseydo?u+-<> ",
+    *"]]]][[[}{123456789xxrcjseydovzz?u+-<> ",
     *["tab", "tab", "tab", "shift+tab", "left", "right", "right", "up", "down", "enter"],
     *["pageup", "pagedown", "home", "end", "backspace", "ctrl+p", "ctrl+r"],
 ]

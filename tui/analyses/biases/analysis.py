@@ -43,7 +43,7 @@ def _view(
 ) -> View[BiasSettings, Biases]:
     """`offered` gives the values of `against` that the data support and this view shows."""
     return View(
-        "Data",
+        "Biases",
         title,
         help + _READING,
         page=lambda outcome, subject: page(outcome, subject, shows, offered),

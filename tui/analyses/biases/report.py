@@ -42,6 +42,7 @@ def biases_report(found: Found) -> Report:
         citations=[get_model("swap").citation] if has_swaps else [],
         methods=" ".join(dict.fromkeys(methods)),
         results=" ".join(_results(found, biases)),
+        answer=sections[0].summary if sections else (),
     )
 
 

@@ -6,6 +6,7 @@ from wmtui.tui.analyses.capacity import pages
 from wmtui.tui.analyses.capacity.prose import F_TEST_CAVEAT, UNITS, VERDICT_KEY
 from wmtui.tui.analyses.capacity.report import capacity_report
 from wmtui.tui.analyses.capacity.two_capacities import KEY
+from wmtui.tui.analyses.modelling.support import has_capacities
 from wmtui.tui.running.declaration import Analysis, View
 
 _SUBJECT = f"""\
@@ -19,7 +20,8 @@ Under a slots model they are the same number.
 {UNITS} The histograms are in degrees of the stimulus. ⚑ marks a fit to be careful with."""
 
 _STUDY = f"""\
-Each point is a subject; click one to go there. Under a slots model the points would follow the \
+Each mark is a subject, and a digit counts those who coincide. Click one to go there. \
+Under a slots model the points would follow the \
 dashed line of equality, apart from noise. The solid line is the regression of K_Pm on K_SD, with \
 a band of one standard error.
 
@@ -71,18 +73,27 @@ ANALYSIS = Analysis[CapacitySettings, CapacityResult](
     report=capacity_report,
     views=(
         View("Fits", "Subject", _SUBJECT, pages.subject_page, per_subject=True),
-        View("Capacity", "Study", _STUDY, pages.study_page),
+        View("Capacity", "Study", _STUDY, pages.study_page, applies=has_capacities),
         View(
             "Capacity",
             "All studies",
             _STUDY,
             pages.studies_page,
-            applies=lambda dataset: len(dataset.trials.studies) > 1,
+            applies=lambda dataset: has_capacities(dataset) and len(dataset.trials.studies) > 1,
         ),
-        View("Capacity", "Surface", _SURFACE, pages.surface_page, per_subject=True),
-        View("Capacity", "Subjects", _SUBJECTS, pages.subjects_page),
-        View("Capacity", "Tests", _TESTS, pages.tests_page),
-        View("Capacity", "Calibration", _CALIBRATION, pages.calibration_page),
+        View(
+            "Capacity",
+            "Surface",
+            _SURFACE,
+            pages.surface_page,
+            per_subject=True,
+            applies=has_capacities,
+        ),
+        View("Capacity", "Subjects", _SUBJECTS, pages.subjects_page, applies=has_capacities),
+        View("Capacity", "Tests", _TESTS, pages.tests_page, applies=has_capacities),
+        View(
+            "Capacity", "Calibration", _CALIBRATION, pages.calibration_page, applies=has_capacities
+        ),
     ),
     flagged=_flagged,
 )

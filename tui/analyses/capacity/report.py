@@ -54,6 +54,7 @@ def capacity_report(outcome: pages.CapacityOutcome) -> Report:
         citations=[BAYS_2018, ZHANG_LUCK_2008],
         methods=prose.methods_paragraph(result),
         results=prose.results_paragraph(result),
+        answer=[next(prose.summary(result))],
     )
 
 

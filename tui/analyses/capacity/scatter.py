@@ -55,7 +55,8 @@ def scatter(
         line, error = regression_band(test, x[~np.isnan(x)], at)
         layers.insert(0, Band(at, line - error, line + error, ink=1))
         layers.append(Line(at, line, label=label("fit ±1 SE"), ink=1))
-    layers.append(Points(x, k_pm[rows], fine=len(x) > _CROWD, subjects=design.subjects[rows]))
+    subjects = design.subjects[rows]
+    layers.append(Points(x, k_pm[rows], fine=len(x) > _CROWD, scattered=True, subjects=subjects))
     if current and scope in (None, current.study) and not np.isnan(k_sd[design.rows[current]]):
         row, name = design.rows[current], label("current")
         layers.append(
@@ -64,4 +65,5 @@ def scatter(
     title = scope_name(scope)
     if not (small or np.isnan(test.r)):
         title += f", r = {number(test.r)}"
-    return Chart(title, capacity_axis(design, "K_SD"), capacity_axis(design, "K_Pm"), layers)
+    axes = capacity_axis(design, "K_SD"), capacity_axis(design, "K_Pm")
+    return Chart(title, *axes, layers, square=True)

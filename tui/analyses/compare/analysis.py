@@ -116,7 +116,8 @@ ANALYSIS = Analysis(
             "Non-targets",
             "Responses relative to the items that were not probed, for this subject and then for "
             "all. A peak above the chance line means swaps. Chance pairs the same errors with "
-            "other trials' non-targets, so it dips where items were kept apart.",
+            "other trials' non-targets, so it dips where items were kept apart. The means also "
+            "show what the best model predicts.",
             page=lambda outcome, subject: non_target_section(outcome.result, outcome.data, subject),
             applies=lambda dataset: has_non_targets(dataset.modelled),
         ),

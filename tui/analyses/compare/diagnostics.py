@@ -1,6 +1,7 @@
 """Where the compared models fit and where they miss: curves, residuals and non-target errors."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from wmtui.tui.analyses.modelling.distributions import (
     curve,
     density_chart,
     mean_panels,
+    mean_titles,
     residual_panels,
     shared_period,
 )
@@ -49,10 +51,12 @@ def group_sections(comparison: Comparison, trials: ModelledTrials) -> list[Secti
         ]
     leaders = {entrant.name: entrant.distributions for entrant in pair}
     note = averaging_note(trials, comparison.ranked[0].distributions)
-    panels = [*mean_panels(trials, leaders), *_mean_residuals(pair, trials)]
-    sections = [Section("Curves and residuals", [f"For {listing(leaders)}. {note}"], panels=panels)]
+    sections = [
+        Section("Curves", [f"For {listing(leaders)}. {note}"], panels=mean_panels(trials, leaders)),
+        Section("Residuals", panels=_mean_residuals(pair, trials)),
+    ]
     if everyone := comparison.non_targets:
-        panels = _non_target_panels(everyone, shared_period(trials)[0], "Mean, ")
+        panels = _mean_non_target_panels(comparison, everyone, shared_period(trials)[0])
         summary = [_clustering(everyone, shared_period(trials)[0])]
         sections.append(Section("Non-target errors", summary, panels=panels))
     if models := _by_distance(comparison, 0):
@@ -124,7 +128,7 @@ def non_target_section(comparison: Comparison, dataset: Dataset, subject: Subjec
     if everyone is None:
         return Section("Non-target errors", ["These subjects have no non-targets in the data."])
     summary = _clustering(everyone, shared_period(trials)[0])
-    means, panels = _non_target_panels(everyone, shared_period(trials)[0], "Mean, "), []
+    means, panels = _mean_non_target_panels(comparison, everyone, shared_period(trials)[0]), []
     if subject in trials.subject_rows and (own := subject_non_target_errors(trials, subject)):
         summary += f" This subject: {own.near[0, 0]:.1%} against {own.near[0, 1]:.1%}."
         panels = _non_target_panels(own, trials.periods[subject.study], "")
@@ -170,9 +174,23 @@ def _subject_densities(
 def _mean_residuals(pair: Sequence[Entrant], trials: CircularTrials) -> list[Chart]:
     leaders = {entrant.name: entrant.distributions for entrant in pair}
     period, label = shared_period(trials)
-    titles = [f"Mean, N = {size}" for size in pair[0].distributions.set_sizes]
+    titles = mean_titles(pair[0].distributions)
     residuals = {name: own.observed - own.fitted for name, own in leaders.items()}
     return residual_panels(titles, residuals, error_axis(period, label), period, 1.0)
+
+
+def _mean_non_target_panels(
+    comparison: Comparison, everyone: NonTargetErrors, period: int
+) -> list[Chart]:
+    """With the best model's prediction, once there is one."""
+    panels = dict(
+        zip(everyone.set_sizes, _non_target_panels(everyone, period, "Mean, "), strict=True)
+    )
+    if predicted := comparison.predicted_non_targets:
+        for size, density in zip(predicted.set_sizes, predicted.observed, strict=True):
+            line = binned_line(comparison.ranked[0].name, density, period, ink=2)
+            panels[size] = replace(panels[size], layers=[*panels[size].layers, line])
+    return list(panels.values())
 
 
 def _non_target_panels(errors: NonTargetErrors, period: int, prefix: str) -> list[Chart]:

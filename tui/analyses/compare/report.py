@@ -48,6 +48,7 @@ def comparison_report(comparison: Comparison, dataset: Dataset) -> Report:
         citations=[*(entrant.fits.model.citation for entrant in comparison.entrants), *_SELECTION],
         methods=_methods(comparison),
         results=" ".join(_verdict(comparison, in_full=True)),
+        answer=ranking.summary[:1],
         first_table="comparison",
     )
 

@@ -99,7 +99,7 @@ def tests_table(name: str, title: str, tests: pd.DataFrame) -> Table:
     return Table(name, title, tests, {key: c for key, c in _TEST_COLUMNS.items() if key in tests})
 
 
-def _verdict_sentences(score: GroupScore) -> list[str]:
+def verdict_sentences(score: GroupScore) -> list[str]:
     sentences = [verdict(score.tests, len(score.subjects))]
     if PUBLISHED_STUDY in set(score.subjects["study"]):
         sentences.append(f"The default settings came from {PUBLISHED_STUDY}, so this is in-sample.")
@@ -118,7 +118,7 @@ def accounts_sentences(result: ContextResult) -> list[str]:
         f"Over no pull, the log-likelihood of recall gained {gain['particles']} with the filter "
         f"alone, {gain['radial']} with a radial bias, {gain['radial+recency']} with that bias and "
         f"recency, and {gain['radial+particles']} with that bias and the filter.{weight}",
-        *_verdict_sentences(score),
+        *verdict_sentences(score),
     ]
 
 
@@ -192,7 +192,7 @@ def accounts_section(
     """`brief` leads with the verdict alone, since the chart has the gains."""
     if (score := result.accounts) is None:
         return Section(TITLE, [NEEDS])
-    summary = _verdict_sentences(score) if brief else accounts_sentences(result)
+    summary = verdict_sentences(score) if brief else accounts_sentences(result)
     details = [
         *unscored_notes(len(result.fits), len(score.subjects)),
         *_READING,

@@ -83,7 +83,7 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         per_subject=True,
     ),
     View(
-        "Contexts",
+        "Recall",
         "Recall",
         "Does the model err in the direction in which people do? A cosine of 1 is the same "
         "direction and 0 is unrelated. The baselines pull each dot towards its true block "
@@ -92,7 +92,7 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         applies=lambda dataset: has_responses(dataset.locations),
     ),
     View(
-        "Contexts",
+        "Recall",
         "Accounts",
         "Do clusters explain anything that simpler biases do not? Each account is a set of pulls "
         "on recall, weighted to fit each subject, and its gain is its log-likelihood less that of "
@@ -103,7 +103,7 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         applies=lambda dataset: has_responses(dataset.locations),
     ),
     View(
-        "Contexts",
+        "Recall",
         "Arrows",
         "Each stroke runs from a studied dot to where it was recalled: by the subject, by the "
         "particle filter, and by an observer who is told the true blocks. A bias towards the "
@@ -113,7 +113,7 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         per_subject=True,
     ),
     View(
-        "Contexts",
+        "Prediction",
         "Prediction",
         "Asked where a dot will be some trials ahead, how far from the last dot do subjects and "
         "the model answer? The distance grows with the horizon if the context is expected to "
@@ -122,7 +122,7 @@ VIEWS: list[View[ContextSettings, ContextResult]] = [
         applies=lambda dataset: has_probes(dataset.locations),
     ),
     View(
-        "Contexts",
+        "Prediction",
         "Probes",
         "One prediction probe at a time. The shading is the model's density for the probed dot, "
         "on a log scale that spans a factor of 1,000. S is where the subject expected it. The "

@@ -41,6 +41,11 @@ def contexts_report(
         model.citations(settings),
         " ".join([*_methods(result, trials, settings), *caveats]),
         " ".join(findings),
+        answer=[
+            " ".join(
+                accounts.verdict_sentences(result.accounts) if result.accounts else findings[:1]
+            )
+        ],
     )
 
 

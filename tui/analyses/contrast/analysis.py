@@ -20,6 +20,7 @@ from wmtui.tui.analyses.modelling.choices import (
 )
 from wmtui.tui.analyses.modelling.planning import refuse_unused
 from wmtui.tui.analyses.modelling.stated import names_in
+from wmtui.tui.analyses.modelling.support import has_contrast
 from wmtui.tui.running.declaration import MODELLED, Analysis, View
 
 
@@ -113,4 +114,5 @@ ANALYSIS = Analysis(
             page=lambda outcome, _: rival_section(outcome.result, outcome.finished),
         ),
     ],
+    applies=has_contrast,
 )

@@ -35,6 +35,7 @@ def contrast_report(contrast: Contrast) -> Report:
         citations=[*dict.fromkeys(choice.model.citation for choice in choices), *welch],
         methods=" ".join(methods(contrast)),
         results=prose.results(contrast),
+        answer=[" ".join(section.summary)],
     )
 
 

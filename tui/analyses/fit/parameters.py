@@ -1,7 +1,6 @@
 """A model's parameters over subjects, as figures and sentences."""
 
 import functools
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,11 +9,13 @@ import pandas as pd
 from wmtui.engine.fitting.summary import FittedModel, estimates_to_average
 from wmtui.engine.fitting.table import Fits
 from wmtui.engine.models.parameters import Quantity
+from wmtui.tui.analyses.modelling.factor_plot import factor_charts
 from wmtui.tui.analyses.modelling.wording import amount, spec, titled
 from wmtui.tui.document.wording import column_listing, interval, level_phrase, listing
 from wmtui.tui.plots.figures import Axis, Chart, Ink, Layer, Line, Points, Segments
 
 MOST_SERIES = 8
+"""That a sentence lists."""
 
 
 def series_labels(fits: Fits, frame: pd.DataFrame) -> "pd.Series[str]":
@@ -31,7 +32,7 @@ def series_labels(fits: Fits, frame: pd.DataFrame) -> "pd.Series[str]":
 def _series(result: FittedModel, quantity: Quantity) -> list[tuple[str, pd.DataFrame]]:
     rows = result.means[result.means["parameter"] == quantity.name]
     grouped = rows.groupby(series_labels(result.fits, rows), sort=False)
-    return [(str(label), own) for label, own in itertools.islice(grouped, MOST_SERIES)]
+    return [(str(label), own) for label, own in grouped]
 
 
 def _across_set_sizes(fits: Fits) -> bool:
@@ -39,12 +40,23 @@ def _across_set_sizes(fits: Fits) -> bool:
 
 
 def parameter_charts(result: FittedModel) -> list[Chart]:
-    fits = result.fits
-    return [
-        (_against_set_size if _across_set_sizes(fits) else _side_by_side)(result, quantity)
-        for quantity in fits.model.leading
-        if result.means.loc[result.means["parameter"] == quantity.name, "n_subjects"].any()
-    ]
+    """Set size or the first factor runs along x, the next has colours, and the rest have panels."""
+    fits, charts = result.fits, []
+    factors = [*(["study"] if fits.keys["study"].nunique() > 1 else []), *fits.conditions]
+    for quantity in fits.model.leading:
+        rows = result.means[result.means["parameter"] == quantity.name]
+        if not rows["n_subjects"].any():
+            continue
+        if len(factors) + _across_set_sizes(fits) > 1:
+            along = ["set_size"] * _across_set_sizes(fits)
+            cells = rows.rename(columns={"mean": "centre", "mean_low": "low", "mean_high": "high"})
+            title = f"{quantity.label}{', 95% CI' * (len(fits.subject_rows) > 1)}"
+            charts += factor_charts(cells, [*along, *factors], title, Axis(titled(quantity)))
+        else:
+            charts.append(
+                (_against_set_size if _across_set_sizes(fits) else _side_by_side)(result, quantity)
+            )
+    return charts
 
 
 def _means(x: object, rows: pd.DataFrame, label: str, ink: Ink) -> list[Layer]:
@@ -56,15 +68,11 @@ def _means(x: object, rows: pd.DataFrame, label: str, ink: Ink) -> list[Layer]:
 
 
 def _against_set_size(result: FittedModel, quantity: Quantity) -> Chart:
-    series, set_sizes = _series(result, quantity), np.unique(result.fits.keys["set_size"])
-    layers: list[Layer] = []
-    for ink, (label, rows) in enumerate(series):
-        x = rows["set_size"].to_numpy() + 0.3 * (ink - (len(series) - 1) / 2) / len(series)
-        layers += [Line(x, rows["mean"], ink=ink), *_means(x, rows, label or "mean, 95% CI", ink)]
-    x_axis = Axis("set size", (set_sizes[0] - 0.5, set_sizes[-1] + 0.5), set_sizes.tolist())
-    # The key then names the series, and has no entry for the error bars.
-    bars = ", 95% CI" if len(series) > 1 and len(result.fits.subject_rows) > 1 else ""
-    return Chart(f"{quantity.label} by set size{bars}", x_axis, Axis(titled(quantity)), layers)
+    ((_, rows),) = _series(result, quantity)
+    x = rows["set_size"].to_numpy()
+    layers = [Line(x, rows["mean"]), *_means(x, rows, "mean, 95% CI", 0)]
+    x_axis = Axis("set size", (x[0] - 0.5, x[-1] + 0.5), x.tolist())
+    return Chart(f"{quantity.label} by set size", x_axis, Axis(titled(quantity)), layers)
 
 
 def _side_by_side(result: FittedModel, quantity: Quantity) -> Chart:
@@ -94,7 +102,7 @@ def parameter_sentences(result: FittedModel, with_intervals: bool) -> Iterator[s
         clauses = [
             listing(_estimate(quantity, row, with_intervals, across) for _, row in ends.iterrows())
             + (f" for {label}" if label else "")
-            for label, rows in _series(result, quantity)
+            for label, rows in _series(result, quantity)[:MOST_SERIES]
             if len(known := rows[rows["n_subjects"] > 0])
             for ends in [known.iloc[sorted({0, len(known) - 1}) if across else [-1]]]
         ]

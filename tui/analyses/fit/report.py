@@ -19,7 +19,7 @@ from wmtui.tui.analyses.modelling import wording
 from wmtui.tui.analyses.modelling.distances import distance_section
 from wmtui.tui.analyses.modelling.distributions import averaging_note, curve, mean_panels
 from wmtui.tui.analyses.modelling.rates import MEAN_RATES, fitted_rates
-from wmtui.tui.document.histograms import Curve, error_chart, percent_per_bin, study_ceiling
+from wmtui.tui.document.histograms import Curve, error_chart, study_ceiling
 from wmtui.tui.document.report import Column, Report, Section, Table
 from wmtui.tui.document.wording import column_listing, count, level_phrase, number
 from wmtui.tui.plots.figures import Chart
@@ -56,6 +56,7 @@ def fit_report(result: FittedModel, dataset: Dataset) -> Report:
         citations=[fits.model.citation],
         methods=_methods(fits),
         results=_results(result),
+        answer=() if fits.conditions else sections[1].summary,
     )
 
 
@@ -110,7 +111,7 @@ def _fitted_panel(
 def cell_chart(
     trials: CircularTrials, fits: Fits, subject: Subject, cell: Cell, curves: list[Curve]
 ) -> Chart:
-    ceiling = max(study_ceiling(trials, subject.study), float(percent_per_bin(cell.errors).max()))
+    ceiling = study_ceiling(trials, subject.study)
     title = ", ".join([f"N = {cell.set_size}", *map(level_phrase, fits.conditions, cell.levels)])
     return error_chart(title, cell.errors, trials.periods[subject.study], curves, ceiling)
 
@@ -129,13 +130,11 @@ def parameters_section(result: FittedModel) -> Section:
     subjects = count(len(fits.subject_rows), "subject")
     summary = [f"The {fits.model.name} model's parameters, averaged over {subjects}."]
     summary += parameter_sentences(result, with_intervals=False) if series <= 2 else ()
-    omitted = f"The plots show the first {MOST_SERIES} of {series:,} groups, and the table all."
     return Section(
         "Parameters",
         [" ".join(summary)],
         parameter_charts(result),
         [Table("parameters", "Means over subjects", means, columns)],
-        [omitted] if series > MOST_SERIES else [],
     )
 
 

@@ -1,6 +1,7 @@
 """`wmtui hierarchical`."""
 
 from wmtui.engine.capacity.hierarchical.posterior import (
+    FEWEST_SUBJECTS,
     HierarchicalSettings,
     Posterior,
     estimate_correlations,
@@ -12,6 +13,7 @@ from wmtui.tui.analyses.hierarchical.report import (
     shrinkage_page,
     traces_page,
 )
+from wmtui.tui.analyses.modelling.support import has_capacities, has_subjects
 from wmtui.tui.running.declaration import Analysis, View
 
 _POSTERIOR = """\
@@ -49,8 +51,9 @@ ANALYSIS = Analysis[HierarchicalSettings, Posterior](
     run=lambda dataset, settings, runner: estimate_correlations(dataset.circular, settings, runner),
     report=hierarchical_report,
     views=(
-        View("Checks", "Posterior", _POSTERIOR, posterior_page),
-        View("Checks", "Traces", _TRACES, traces_page),
-        View("Checks", "Shrinkage", _SHRINKAGE, shrinkage_page),
+        View("People", "Posterior", _POSTERIOR, posterior_page),
+        View("People", "Traces", _TRACES, traces_page),
+        View("People", "Shrinkage", _SHRINKAGE, shrinkage_page),
     ),
+    applies=lambda data: has_capacities(data) and has_subjects(data, FEWEST_SUBJECTS),
 )

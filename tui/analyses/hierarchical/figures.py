@@ -40,14 +40,14 @@ def _shrinkage_chart(
     own, shrunk = (posterior.shrinkage[column].to_numpy() for column in (key, f"{key}_mean"))
     layers: list[Layer] = [
         Line(limits, limits, dashed=True, label="no change", ink="muted"),
-        Points(own, shrunk, subjects=posterior.subjects),
+        Points(own, shrunk, scattered=True, subjects=posterior.subjects),
     ]
     if subject in posterior.subjects and subject:
         row = posterior.subjects.index(subject)
         label = f"subject {subject.subject}"
         layers.append(Points([own[row]], [shrunk[row]], label=label, ink="highlight"))
     x, y = Axis("own estimate (items)", limits), Axis("posterior mean", limits)
-    return Chart(f"Shrinkage of {name}", x, y, layers)
+    return Chart(f"Shrinkage of {name}", x, y, layers, square=True)
 
 
 def _density(draws: Floats, limits: tuple[float, float]) -> tuple[Floats, Floats]:

@@ -71,6 +71,7 @@ def hierarchical_report(outcome: HierarchicalOutcome) -> Report:
         citations=[BAYS_2018, VEHTARI_2021],
         methods=prose.methods(posterior),
         results=" ".join([*findings, *verdict]),
+        answer=list(prose.from_trials(posterior)),
         draws={"posterior": {name: Sampled(posterior.of(name)) for name in PARAMETERS}},
     )
 

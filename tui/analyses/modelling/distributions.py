@@ -19,7 +19,7 @@ from wmtui.tui.document.histograms import (
     error_axis,
     stimulus_degrees,
 )
-from wmtui.tui.document.wording import count
+from wmtui.tui.document.wording import count, level_phrase
 from wmtui.tui.plots.figures import Axis, Bars, Chart, Ink, Layer, Line
 
 _PER_BIN = POINTS // BINS
@@ -60,13 +60,20 @@ def _smooth_line(label: str, density: Floats, period: int, ink: Ink) -> Line:
     return Line(stimulus_degrees(ANGLES, period), heights, ink != 1, label=label, ink=ink)
 
 
+def mean_titles(means: MeanDistributions) -> list[str]:
+    return [
+        ", ".join([f"Mean, N = {size}", *map(level_phrase, means.conditions, levels)])
+        for size, levels in means.cells
+    ]
+
+
 def mean_panels(trials: CircularTrials, models: Mapping[str, MeanDistributions]) -> list[Chart]:
-    """Each set size's mean histogram, under each model's mean curve."""
+    """Each cell's mean histogram, under each model's mean curve."""
     first, (period, label) = next(iter(models.values())), shared_period(trials)
     ceiling = 1.15 * max((binned(observed).max() for observed in first.observed), default=1)
     return [
         density_chart(
-            f"Mean, N = {set_size}",
+            title,
             error_axis(period, label),
             period,
             first.observed[row],
@@ -76,7 +83,7 @@ def mean_panels(trials: CircularTrials, models: Mapping[str, MeanDistributions])
             ],
             ceiling,
         )
-        for row, set_size in enumerate(first.set_sizes)
+        for row, title in enumerate(mean_titles(first))
     ]
 
 
@@ -108,6 +115,6 @@ def residual_panels(
             yield binned_line(name, rows[row], period, ink)
 
     return [
-        Chart(title.format(reach=reach), x, y, list(layers(row)))
+        Chart(title.replace("{reach}", str(reach)), x, y, list(layers(row)))
         for row, title in enumerate(titles)
     ]

@@ -9,6 +9,7 @@ import pandas as pd
 from wmtui.tui.document.wording import column_name, level_phrase
 from wmtui.tui.plots.figures import Axis, Chart, Layer, Line, Points, Segments
 
+_MOST_COLOURS = 9
 _SPREAD = 0.2
 """Of the colours about their level, so that no interval hides another."""
 
@@ -20,9 +21,14 @@ def factor_charts(means: pd.DataFrame, factors: Sequence[str], title: str, y: Ax
     """
     means = means.assign(**{name: means[name].astype(str) for name in factors})
     levels = {name: list(dict.fromkeys(means[name])) for name in factors}
-    along, colour, panels = factors[0], list(factors[1:2]), list(factors[2:])
+    along = factors[0]
+    colour = [name for name in factors[1:2] if len(levels[name]) <= _MOST_COLOURS]
+    panels = list(factors[1 + len(colour) :])
     places = list(range(len(levels[along])))
-    x = Axis(column_name(along), (-0.5, len(places) - 0.5), places, levels[along])
+    if along == "set_size":
+        levels[along].sort(key=int)
+        places = list(map(int, levels[along]))
+    x = Axis(column_name(along), (places[0] - 0.5, places[-1] + 0.5), places, levels[along])
     ends = means[["low", "centre", "high"]].to_numpy(np.float64)
     if y.limits is None and not np.isnan(ends).all():
         low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
@@ -35,7 +41,7 @@ def factor_charts(means: pd.DataFrame, factors: Sequence[str], title: str, y: Ax
             inks = levels[colour[0]] if colour else [""]
             ink = inks.index(own[colour[0]].iloc[0]) if colour else 0
             aside = _SPREAD * (ink - (len(inks) - 1) / 2) / max(len(inks) - 1, 1)
-            at = np.array([levels[along].index(level) for level in own[along]]) + aside
+            at = np.array([places[levels[along].index(level)] for level in own[along]]) + aside
             layers += [
                 Line(at, own["centre"], ink=ink),
                 Segments(at, own["low"], at, own["high"], ink=ink),

@@ -2,6 +2,7 @@
 
 from wmtui.engine.capacity.montecarlo import MonteCarloResult, monte_carlo
 from wmtui.engine.capacity.scenarios import MonteCarloSettings
+from wmtui.tui.analyses.modelling.support import has_capacities, has_subjects
 from wmtui.tui.analyses.montecarlo.report import monte_carlo_page, monte_carlo_report
 from wmtui.tui.running.declaration import Analysis, View
 
@@ -22,6 +23,7 @@ ANALYSIS = Analysis[MonteCarloSettings, MonteCarloResult](
     run=lambda dataset, settings, runner: monte_carlo(dataset.circular, settings, runner),
     run_without_data=lambda settings, runner: monte_carlo(None, settings, runner),
     report=monte_carlo_report,
-    views=(View("Checks", "Monte Carlo", _HELP, monte_carlo_page),),
+    views=(View("Capacity", "Monte Carlo", _HELP, monte_carlo_page),),
     distributed=True,
+    applies=lambda data: has_capacities(data) and has_subjects(data),
 )

@@ -19,6 +19,7 @@ from wmtui.tui.analyses.modelling.choices import (
     model_setting,
     usable_choice,
 )
+from wmtui.tui.analyses.modelling.support import has_subjects
 from wmtui.tui.analyses.multilevel import report
 from wmtui.tui.running.declaration import MODELLED, Analysis, View
 
@@ -154,4 +155,5 @@ ANALYSIS = Analysis[MultilevelSettings, MultilevelFit](
         ),
         View("Effects", "Chains", _CHAINS, lambda it, _: report.chains_section(it.result)),
     ),
+    applies=has_subjects,
 )

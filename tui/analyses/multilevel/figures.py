@@ -81,7 +81,7 @@ def shrinkage_charts(fit: MultilevelFit, subject: Subject | None = None) -> Iter
         x, shrunken = np.clip(rows["own"].to_numpy(), *y.limits), rows["median"].to_numpy()
         layers: list[Layer] = [
             Line(y.limits, y.limits, dashed=True, ink="muted", label="no change"),
-            Points(x, shrunken, "•", len(rows) > _MANY, whose),
+            Points(x, shrunken, None, len(rows) > _MANY, whose, scattered=True),
         ]
         if mine := [row for row, each in enumerate(whose) if each == subject]:
             layers.append(Points(x[mine], shrunken[mine], ink="highlight", label="this one"))

@@ -38,6 +38,7 @@ def multilevel_report(fit: MultilevelFit) -> Report:
         citations=[*(choice.model.citation for choice in choices), *methods.CITATIONS],
         methods=methods.methods(fit, found),
         results=findings.results(fit, found),
+        answer=_effects_section(fit).summary,
         draws=_draws(fit, found),
         first_table="coefficients",
     )

@@ -13,10 +13,11 @@ from wmtui.engine.summaries import measures_for
 from wmtui.engine.work import Progress, Runner, Work
 from wmtui.tui.analyses.modelling.choices import usable_choice
 from wmtui.tui.analyses.modelling.stated import names_in
+from wmtui.tui.analyses.modelling.support import has_capacities, has_subjects
 from wmtui.tui.analyses.reliability.capacities import intervals_page, reliability_page
 from wmtui.tui.analyses.reliability.report import capacity_page, halves_page, reliability_report
 from wmtui.tui.analyses.reliability.settings import Reliabilities, Settings
-from wmtui.tui.running.declaration import MODELLED, Analysis, View, has_angles
+from wmtui.tui.running.declaration import MODELLED, Analysis, View
 
 _CAPACITIES = ("k_pm", "k_sd")
 _HALVES = """\
@@ -44,20 +45,16 @@ resamples of the trials. An interval that reaches the smallest or largest set si
 the design, and the true value may lie beyond it."""
 
 
-def _has_capacities(dataset: Dataset) -> bool:
-    return has_angles(dataset) and dataset.trials.frame["set_size"].nunique() >= FEWEST_SET_SIZES
-
-
 def run(dataset: Dataset, settings: Settings, runner: Runner) -> Work[Reliabilities]:
     trials, choice = dataset.modelled, usable_choice(settings.model, settings, dataset, settings.by)
     usual = [*(quantity.name for quantity in choice.model.leading), measures_for(choice).usual]
     names = names_in(settings.parameters)
     others = [name for name in names if name not in _CAPACITIES]
-    if others != names and not _has_capacities(dataset):
+    if others != names and not has_capacities(dataset):
         raise InputError(f"The two capacities need errors at {FEWEST_SET_SIZES} set sizes.")
     wanted = by_estimator(others or usual, choice, dataset.signed)
     result, start = Reliabilities(None, SplitHalves((), 0)), 0.0
-    if _has_capacities(dataset) and (others != names or not names):
+    if has_capacities(dataset) and (others != names or not names):
         work, start = bootstrap_reliability(dataset.circular, settings, runner), 0.5
         result = yield from _part(work, result, "capacities", 0, start)
     splitting = split_halves(
@@ -90,21 +87,22 @@ ANALYSIS = Analysis[Settings, Reliabilities](
     run=run,
     report=reliability_report,
     views=(
-        View("Checks", "Split-half", _HALVES, halves_page),
+        View("People", "Split-half", _HALVES, halves_page),
         View(
-            "Checks",
+            "People",
             "Reliability",
             _RELIABILITY,
             capacity_page(reliability_page),
-            applies=_has_capacities,
+            applies=has_capacities,
         ),
         View(
-            "Checks",
+            "People",
             "Intervals",
             _INTERVALS,
             capacity_page(intervals_page),
-            applies=_has_capacities,
+            applies=has_capacities,
             per_subject=True,
         ),
     ),
+    applies=has_subjects,
 )

@@ -160,5 +160,11 @@ def _cell_charts(estimates: Sequence[SplitHalf]) -> list[Chart]:
 
 def _scatter(each: SplitHalf) -> Chart:
     first, second = each.example
-    points = Points(first, second, "•", len(first) > 200, label="subjects, in one split")
+    points = Points(
+        first,
+        second,
+        fine=len(first) > 200,
+        scattered=True,
+        label="subjects, in one split",
+    )
     return Chart(opening(titled(each.quantity)), Axis("one half"), Axis("the other half"), [points])

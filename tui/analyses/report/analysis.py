@@ -1,4 +1,4 @@
-"""`report`: the standard analyses of a data set, and any others asked for, as one document."""
+"""`report`: the analyses that a data set's design calls for, and others, as one document."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -10,11 +10,11 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.settings import AnalysisSettings, Field, fields_of, gathered, setting
 from wmtui.engine.work import Progress, Runner, Work, nested
-from wmtui.tui.analyses import analysis_named
+from wmtui.tui.analyses import SUMMARIES, analysis_named
 from wmtui.tui.analyses.capacity.paper import has_paper_studies
 from wmtui.tui.analyses.check.report import without_noted_problems
 from wmtui.tui.analyses.report.combined import combined
-from wmtui.tui.document.kinds import PRESENTERS
+from wmtui.tui.analyses.report.parts import standard_parts
 from wmtui.tui.document.report import Report, Section
 from wmtui.tui.running.declaration import Analysis, Outcome, View
 from wmtui.tui.running.request import Request
@@ -32,9 +32,8 @@ class ReportSettings(AnalysisSettings):
     set: tuple[str, ...] = setting((), "A setting of one part, as in contexts.alpha=0.1.")
 
     def files(self) -> list[tuple[str, Path]]:
-        parts = {name for kind in PRESENTERS for name in _part_names(kind, self)}
-        own = (change for change in self.set if change.partition(".")[0] in parts)
-        changes = (_parsed(change, parts) for change in own)
+        own = (change for change in self.set if change.partition(".")[0] in SUMMARIES)
+        changes = (_parsed(change, SUMMARIES) for change in own)
         return [(f.option, Path(text.strip()).expanduser()) for _, f, text in changes if f.is_file]
 
 
@@ -47,12 +46,15 @@ class Part:
 
 
 def as_explored(
-    report: ReportSettings, chosen: Mapping[str, AnalysisSettings], started: Collection[str]
+    report: ReportSettings,
+    dataset: Dataset,
+    chosen: Mapping[str, AnalysisSettings],
+    started: Collection[str],
 ) -> ReportSettings:
     """The report that holds what the user ran in the explorer, with the settings used there."""
     include = tuple(name for name in _ON_REQUEST if name in (*report.include, *started))
     report = replace(report, include=include)
-    parts = {name for kind in PRESENTERS for name in _part_names(kind, report)}
+    parts = _part_names(dataset, report)
     changes = [
         f"{name}.{field.option[2:]}={field.format(getattr(settings, field.name))}"
         for name, settings in chosen.items()
@@ -62,14 +64,17 @@ def as_explored(
     return replace(report, set=tuple(changes))
 
 
-def _part_names(kind: str, report: ReportSettings) -> list[str]:
+def _asked(report: ReportSettings) -> list[str]:
     asked = (*report.include, "compare") if report.compare else report.include
-    added = (name for name in _ON_REQUEST if name in asked)
-    return [*dict.fromkeys([*PRESENTERS[kind].standard_analyses, *added, "check"])]
+    return [name for name in _ON_REQUEST if name in asked]
+
+
+def _part_names(dataset: Dataset, report: ReportSettings) -> list[str]:
+    return [*dict.fromkeys([*standard_parts(dataset), *_asked(report), "check"])]
 
 
 def _planned(dataset: Dataset, report: ReportSettings) -> Iterator[Part]:
-    names = _part_names(dataset.kind, report)
+    names = _part_names(dataset, report)
     values: dict[str, dict[str, Any]] = {name: {"seed": report.seed} for name in names}
     # The observed study counts as one of the calibration's repetitions.
     for name, counts in {
@@ -79,6 +84,9 @@ def _planned(dataset: Dataset, report: ReportSettings) -> Iterator[Part]:
     }.items():
         values.get(name, {}).update(counts)
     changes = [_parsed(change, names) for change in report.set]
+    # A part that was asked for, or set, is run as the command of that name would be.
+    for name in standard_parts(dataset).keys() - {*_asked(report), *(to for to, _, _ in changes)}:
+        values[name] |= standard_parts(dataset)[name]
     for name in names:
         try:
             values[name] |= gathered((f, f.parse(text)) for to, f, text in changes if to == name)
@@ -117,7 +125,7 @@ def _run(dataset: Dataset, settings: ReportSettings, runner: Runner) -> Work[tup
             done += (replace(part, result=(yield from nested(work, start, end))),)
         except InputError as error:
             # What was asked for by name, or is the report's core, may not silently go missing.
-            if part.name in (*_ON_REQUEST, "contexts"):
+            if part.name in (*_asked(settings), "contexts"):
                 raise
             done += (replace(part, refusal=str(error)),)
         yield Progress(end, "Report", partial(tuple, done))
@@ -151,7 +159,8 @@ ANALYSIS = Analysis(
             "Preview",
             "The whole analysis as one document, which grows as its parts finish. It follows the "
             "settings and exclusions of the other views, and adds the model fits, contrasts and "
-            "plans that you opened. It begins with paragraphs for a paper, and ends with the "
+            "plans that you opened. Its parts follow the design. It begins with the answer and "
+            "paragraphs for a paper, and ends with the "
             "command that gives it again. Press e to export it, or y to copy it.",
             widget="wmtui.tui.analyses.report.preview:Preview",
         )

@@ -52,6 +52,7 @@ def combined(title: str, parts: Sequence[tuple[str, Report]]) -> Report:
         citations=_unsaid((source for report in reports for source in report.citations), set()),
         methods="\n\n".join(filter(None, _without_repeats(methods))),
         results="\n\n".join(_by_analysis((name, report.results) for name, report in parts)),
+        answer=_unsaid((text for report in reports for text in report.answer), set()),
         leads_with_results=True,
     )
 

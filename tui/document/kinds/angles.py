@@ -28,7 +28,6 @@ class Angles(Presenter):
         *("doubled", "non_targets", "non_targets_as", "where", "missing", "steps", "unsigned"),
         *("distances", "places", "ring"),
     )
-    standard_analyses = ("capacity", "montecarlo", "reliability", "hierarchical")
     cell_keys: ClassVar[Mapping[str, Column]] = {"set_size": Column("N", "d")}
     measures: ClassVar[Mapping[str, Column]] = {
         "n": Column("n", ",d"),

@@ -28,7 +28,6 @@ class Changes(Presenter):
         *("set_size", "constant_set_size", "change", "answer", "correct", "display"),
         *("base_rate", "where", "missing"),
     )
-    standard_analyses = ("fit", "compare", "reliability")
     cell_keys: ClassVar[Mapping[str, Column]] = {"set_size": Column("N", "d")}
 
     @property

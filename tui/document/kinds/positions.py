@@ -22,7 +22,6 @@ class Positions(Presenter):
         *("x", "y", "x_response", "y_response", "center", "radius", "where", "missing"),
         "probes",
     )
-    standard_analyses = ("contexts", "sweep", "budget", "learning")
     measures: ClassVar[Mapping[str, Column]] = {
         "n": Column("n", ",d"),
         "mean_distance": Column("mean distance", ",.3f"),

@@ -23,8 +23,6 @@ class Presenter(ABC):
     title: ClassVar[str]
     options: ClassVar[Sequence[str]]
     """The file options that the mapping screen offers first, before those of every kind."""
-    standard_analyses: ClassVar[Sequence[str]]
-    """The parts of `wmtui report`."""
     cell_keys: ClassVar[Mapping[str, Column]] = {}
     """What divides a subject's trials into cells."""
 

@@ -1,12 +1,11 @@
 """A check's finding as a question, with a number for each answer."""
 
-import shlex
-
 from rich.table import Table
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Static
 
+from wmtui.datasets import shell
 from wmtui.datasets.checks.findings import Finding
 from wmtui.tui.explorer.dialog import plain
 from wmtui.tui.theme import styles_of
@@ -49,7 +48,7 @@ class Question(VerticalGroup):
         for answer in self._answers:
             answer.display = answer.number <= len(choices)
         for answer, (case, words) in zip(self._answers, choices, strict=False):
-            options = plain(self, cropped(shlex.join(words), _LONGEST_OPTIONS))
+            options = plain(self, cropped(shell.join(words), _LONGEST_OPTIONS))
             options.stylize(styles.muted)
             row = Table.grid(padding=(0, 1))
             row.add_column(style=styles.accent)

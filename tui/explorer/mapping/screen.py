@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,6 +16,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
 
+from wmtui.datasets import shell
 from wmtui.datasets.options import DEFAULTS, FileOptions
 from wmtui.datasets.saved_mappings import mapping_files, save_mapping, saved_names, with_mapping
 from wmtui.engine.errors import InputError
@@ -191,7 +191,7 @@ class OpenScreen(SteadySize, Screen["Dataset | None"]):
 
     @property
     def command(self) -> str:
-        return shlex.join(["wmtui", "check", *self.draft.paths, *self.draft.options.arguments()])
+        return shell.join(["wmtui", "check", *self.draft.paths, *self.draft.options.arguments()])
 
     def _tell(self, text: str) -> None:
         self.notify(plain(self, text).plain, markup=False)

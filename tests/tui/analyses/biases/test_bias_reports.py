@@ -136,13 +136,13 @@ def test_views_are_hidden_where_the_data_cannot_support_them():
 
 async def test_the_views_show_the_group_beside_the_subject():
     settings = BiasSettings(against=("previous", "target"), permutations=99)
-    async with explorer("demo-biases", view="Data: History", settings=[settings]) as pilot:
+    async with explorer("demo-biases", view="Biases: History", settings=[settings]) as pilot:
         await settled(pilot)
         await pilot.press("]")
         text = screen_text(pilot)
         assert "Neighbour  Other angle" in text
         assert "There was attraction to the previous target" in text
         assert "Group: bias" in text and "Subject 2: bias" in text
-        await go_to(pilot, "Data: Other angle")
+        await go_to(pilot, "Biases: Other angle")
         await settled(pilot)
         assert "enter distractor under against" in screen_text(pilot)

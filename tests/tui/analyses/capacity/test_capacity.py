@@ -76,9 +76,9 @@ async def test_the_checks_draw_their_results():
         for view, text in {
             "Capacity: Study": "calibrated p =",
             "Capacity: Surface": "K_plateau = ",
-            "Checks: Monte Carlo": "In 20 simulations of demo-slots",
-            "Checks: Reliability": "reliability was",
-            "Checks: Intervals": "bootstrap intervals",
+            "Capacity: Monte Carlo": "In 20 simulations of demo-slots",
+            "People: Reliability": "reliability was",
+            "People: Intervals": "bootstrap intervals",
         }.items():
             await go_to(pilot, view)
             await settled(pilot)

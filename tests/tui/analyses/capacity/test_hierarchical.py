@@ -79,13 +79,13 @@ def test_pages_draw_no_conclusion_from_a_partial_result():
 
 
 async def test_the_explorer_shows_posteriors_traces_and_shrinkage():
-    async with explorer("demo-slots", view="Checks: Posterior") as pilot:
+    async with explorer("demo-slots", view="People: Posterior") as pilot:
         await settled(pilot)
         assert "Correlation of K_SD and K_Pm" in screen_text(pilot)
-        await go_to(pilot, "Checks: Traces")
+        await go_to(pilot, "People: Traces")
         await settled(pilot)
         assert "passed their diagnostics" in screen_text(pilot)
-        await go_to(pilot, "Checks: Shrinkage")
+        await go_to(pilot, "People: Shrinkage")
         await pilot.press("]")
         await settled(pilot)
         assert "Subject 2: the model moves K_SD" in screen_text(pilot)

@@ -149,7 +149,7 @@ def test_a_dial_steps_from_values_between_and_beyond_its_steps():
 async def test_every_view_shows_and_probes_step():
     grid = SweepSettings(alpha=(0.01, 1), rho=(0.9,), particles=(3,), runs=1)
     async with explorer(DEMO, settings=[grid]) as pilot:
-        await go_to(pilot, "Contexts: Probes")
+        await go_to(pilot, "Prediction: Probes")
         await settled(pilot)
         await pilot.press("left")
         await settled(pilot)
@@ -160,10 +160,10 @@ async def test_every_view_shows_and_probes_step():
         for view, words in {
             "Contexts: Clusters": "5 true blocks",
             "Contexts: Similarity": "Inferred similarity",
-            "Contexts: Recall": "did better than",
-            "Contexts: Accounts": "+ particles",
-            "Contexts: Arrows": "Behaviour of subject 1",
-            "Contexts: Prediction": "Single probes",
+            "Recall: Recall": "did better than",
+            "Recall: Accounts": "+ particles",
+            "Recall: Arrows": "Behaviour of subject 1",
+            "Prediction: Prediction": "Single probes",
             "Contexts: Subjects": "log evidence",
             "Sweeps: Sweep fit": "held-out subjects, clusters added",
             "Sweeps: Learning": "Stickiness",

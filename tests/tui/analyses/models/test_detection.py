@@ -163,7 +163,7 @@ async def test_the_explorer_opens_on_a_subjects_rates_and_roc():
         assert "subject 2" in screen_text(pilot) and screen_text(pilot) != first
         for view, text in {
             "Models: Curves": "rival",
-            "Checks: Split-half": "K within base rates",
+            "People: Split-half": "K within base rates",
             "Plan: Simulate": "false alarms",
             "Data: Subject": "unpooled K",
         }.items():

@@ -77,6 +77,6 @@ def test_too_few_subjects_get_a_reason_and_no_number():
 
 
 async def test_the_explorer_shows_it_for_one_set_size():
-    async with explorer("demo-ageing", view="Checks: Split-half") as pilot:
+    async with explorer("demo-ageing", view="People: Split-half") as pilot:
         await settled(pilot)
         assert "Split-half reliability: P(target) 0.8" in screen_text(pilot)
