@@ -17,17 +17,15 @@ VIEWS = {
 def views(name):
     with launched(name) as terminal:
         terminal.wait_for("K_Pm")
-        for key in "7\t\t":
-            terminal.type(key)
-            terminal.wait_for_quiet()
-        seconds = answer_time(terminal, "\t", VIEWS[name]["History"])
+        terminal.wait_for_quiet()
+        seconds = answer_time(terminal, "5", VIEWS[name]["History"])
         yield Row(f"{name}: the first curve, from no result", seconds)
         terminal.wait_for(r"\A.*subject 1 of \d+ *\n")  # no job in the header
         terminal.wait_for_quiet()
-        terminal.type("\x1b[Z")
+        terminal.type("1")
         terminal.wait_for_quiet()
         for view, pattern in VIEWS[name].items():
-            seconds = max(answer_time(terminal, "\t", pattern), *stepping(terminal, 10))
+            seconds = max(answer_time(terminal, "5", pattern), *stepping(terminal, 10))
             yield Row(f"{name}: {view}, and each next subject, worst", seconds, seconds_target=0.1)
 
 

@@ -84,7 +84,7 @@ def keys():
         terminal.wait_for_quiet()
         seconds = statistics.median(stepping(terminal))
         yield Row("Next subject, 8 set sizes, median", seconds, seconds_target=0.05)
-    for name, keys in {"Monte Carlo": "3", "every check": "3\t\t\t\t"}.items():
+    for name, keys in {"Monte Carlo": "2" + "\t" * 6, "every check": "2" + "\t" * 10}.items():
         with launched("bays2018") as terminal:
             terminal.wait_for("K_Pm")
             for key in (*keys, "1"):

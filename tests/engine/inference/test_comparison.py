@@ -66,7 +66,7 @@ def test_wins_and_differences(trials, criterion):
 def test_the_ranking_fills_in(trials):
     steps = list(compare_models(trials, [ModelChoice("tcc"), ModelChoice("slots")]))
     rankings = [step.result().ranking["model"].tolist() for step in steps if step.result]
-    assert rankings == [["tcc"], ["slots", "tcc"]]
+    assert rankings == [["tcc"], *[["slots", "tcc"]] * 2]
     assert (np.diff([step.fraction for step in steps]) > -1e-9).all()
 
 

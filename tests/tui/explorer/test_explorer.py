@@ -22,7 +22,7 @@ async def test_a_newcomer_sees_fitted_subjects_with_their_own_numbers():
     estimates = wmtui.capacity("demo-slots", calibration=0)["capacities"]
     async with explorer() as pilot:
         await until(pilot, lambda: "K_Pm" in screen_text(pilot))
-        for key, index in [("z", 0), ("]", 1), ("[", 0), ("[", 11)]:
+        for key, index in [("1", 0), ("]", 1), ("[", 0), ("[", 11)]:
             await pilot.press(key)
             text = screen_text(pilot)
             assert f"SIMULATED  demo-slots · subject {index + 1} of 12" in text
@@ -37,8 +37,8 @@ async def test_a_row_or_a_point_leads_to_its_subject():
         assert (workspace.subject.subject, workspace.current.view.tab) == ("3", "Fits")
         await go_to(pilot, "Capacity: Study")
         lines = screen_text(pilot).split("\n")
-        y = next(y for y, line in enumerate(lines) if "●" in line)
-        await pilot.click(offset=(lines[y].index("●"), y))
+        marks = ((re.search("[▘▝▖▗]", line), y) for y, line in enumerate(lines))
+        await pilot.click(offset=next((mark.start(), y) for mark, y in marks if mark))
         await pilot.pause()
         highest = wmtui.capacity("demo-slots", calibration=0)["capacities"].nlargest(3, "k_pm")
         assert workspace.current.view.tab == "Fits"
@@ -101,7 +101,7 @@ async def test_jobs_queue_and_each_can_be_cancelled():
         main = pilot.app.main
         main.workspace.change_settings(settings_of("capacity", calibration=99_999))
         main.workspace.change_settings(settings_of("montecarlo", repetitions=100_000))
-        await pilot.press("1", "3", "1", "j")
+        await pilot.press("1", "2", *["tab"] * 5, "1", "j")
         await until(
             pilot, lambda: re.search("Monte Carlo · demo-slots +queued", screen_text(pilot))
         )

@@ -301,7 +301,7 @@ async def test_a_raw_file_becomes_a_paragraph_and_a_figure_inside_the_explorer(
             (["o"], "raw.csv"),
             ([*"raw.csv", "enter"], "3,000 trials"),
             (["o"], "raw · subject s0"),
-            (["5"], "SD: lower in valid"),
+            (["4"], "SD: lower in valid"),
             (["e", "down", "right", "down", "down", "right", "enter"], "Wrote"),
         ):
             await pilot.press(*keys)
