@@ -1,5 +1,7 @@
 """The permutation test, and each view of biases in a real pseudo-terminal."""
 
+import re
+
 import wmtui
 from tests.benchmarks.bench_explorer import answer_time, launched, stepping
 from tests.benchmarks.measure import Row, best_of, command
@@ -18,14 +20,15 @@ def views(name):
     with launched(name) as terminal:
         terminal.wait_for("K_Pm")
         terminal.wait_for_quiet()
-        seconds = answer_time(terminal, "5", VIEWS[name]["History"])
+        tab = re.search(r"(\d) Biases", terminal.text)[1]
+        seconds = answer_time(terminal, tab, VIEWS[name]["History"])
         yield Row(f"{name}: the first curve, from no result", seconds)
         terminal.wait_for(r"\A.*subject 1 of \d+ *\n")  # no job in the header
         terminal.wait_for_quiet()
         terminal.type("1")
         terminal.wait_for_quiet()
         for view, pattern in VIEWS[name].items():
-            seconds = max(answer_time(terminal, "5", pattern), *stepping(terminal, 10))
+            seconds = max(answer_time(terminal, tab, pattern), *stepping(terminal, 10))
             yield Row(f"{name}: {view}, and each next subject, worst", seconds, seconds_target=0.1)
 
 
