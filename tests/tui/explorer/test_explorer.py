@@ -101,7 +101,9 @@ async def test_jobs_queue_and_each_can_be_cancelled():
         main = pilot.app.main
         main.workspace.change_settings(settings_of("capacity", calibration=99_999))
         main.workspace.change_settings(settings_of("montecarlo", repetitions=100_000))
-        await pilot.press("1", "2", *["tab"] * 5, "1", "j")
+        await pilot.press("1")
+        main.workspace.start("montecarlo")
+        await pilot.press("j")
         await until(
             pilot, lambda: re.search("Monte Carlo · demo-slots +queued", screen_text(pilot))
         )
