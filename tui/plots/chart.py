@@ -1,8 +1,8 @@
 """A chart in the terminal. A small one drops its key, then its labels, then its axes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 from rich.cells import cell_len
@@ -150,15 +150,25 @@ def _labelled(cells: list[int], labels: list[str]) -> CellTicks:
     return tuple(tick for tick in zip(cells, labels, strict=True) if tick[1].strip())
 
 
-def _evenly(ruler: Ruler, ticks: list[Tick], keeps_start: bool = False) -> Ruler | None:
-    """The ruler, shortened until equal steps take equally many cells. None if too much would go."""
+def _evenly_spaced(
+    whole: Ruler, candidates: Iterable[list[Tick]], keeps_start: bool = False
+) -> Iterator[tuple[Ruler, list[Tick]]]:
+    """Ticks that would cost much of the axis are passed over, if the next ones give a scale too."""
+    for ticks, coarser in pairwise(chain(candidates, [[]])):
+        ruler = _evenly(whole, ticks, keeps_start)
+        used = (ruler.end - ruler.start) / ((whole.end - whole.start) or 1)
+        if ruler is whole or used >= _LEAST_USED or len(coarser) < 2:
+            yield ruler, ticks
+
+
+def _evenly(ruler: Ruler, ticks: list[Tick], keeps_start: bool) -> Ruler:
+    """The ruler, shortened until equal steps take equally many cells."""
     values = np.array([value for value, _ in ticks])
     steps = np.diff(ruler.cells(values))
     pitch = np.abs(steps).min(initial=np.inf)
     if len(ticks) < 3 or pitch < 1 or np.abs(steps / pitch - np.rint(steps / pitch)).max() > 1e-6:
         return ruler
-    if (share := np.floor(pitch + 1e-6) / pitch) < _LEAST_USED:
-        return None
+    share = np.floor(pitch + 1e-6) / pitch
     even = replace(ruler, end=ruler.start + share * (ruler.end - ruler.start))
     # A tick is drawn in the middle of its cell.
     shift = 0.0 if keeps_start else float(np.clip(0.5 - even.cells(values)[0] % 1, -0.45, 0.45))
@@ -171,9 +181,10 @@ def _y_ticks(
     named = axis.tick_labels is not None
     apart = 1 if named or rows <= 4 else 2
     chosen: tuple[Ruler, CellTicks] = whole, ()
-    for ticks in _candidates(axis, whole.scale, min(rows, 9)):
-        if (ruler := whole if named else _evenly(whole, ticks, on_floor)) is None:
-            continue
+    sets = _candidates(axis, whole.scale, min(rows, 9))
+    for ruler, ticks in (
+        zip(repeat(whole), sets) if named else _evenly_spaced(whole, sets, on_floor)
+    ):
         cells = [rows - 1 - cell for cell in _cells(ticks, ruler, rows)]
         closest = min((above - below for below, above in pairwise(cells)), default=rows)
         if closest == 0:
@@ -191,9 +202,8 @@ def _x_ticks(
     axis: Axis, whole: Ruler, columns: int, palette: Palette, has_bars: bool
 ) -> tuple[Ruler, CellTicks]:
     """Bars keep every column, since a histogram has few to spare."""
-    for ticks in _candidates(axis, whole.scale, min(2 + columns // 6, 11)):
-        if (ruler := whole if has_bars else _evenly(whole, ticks)) is None:
-            continue
+    sets = _candidates(axis, whole.scale, min(2 + columns // 6, 11))
+    for ruler, ticks in zip(repeat(whole), sets) if has_bars else _evenly_spaced(whole, sets):
         cells = _cells(ticks, ruler, columns)
         closest = min((right - left for left, right in pairwise(cells)), default=columns)
         # Names are shortened before any is dropped; a shortened number would be another number.

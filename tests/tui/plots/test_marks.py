@@ -39,6 +39,12 @@ def test_equal_steps_take_equally_many_cells(top, width, height):
     assert len(set(np.diff(rows))) <= 1 and len(set(np.diff(columns))) <= 1
 
 
+@pytest.mark.parametrize("height", range(8, 16))
+def test_even_ticks_never_leave_an_axis_without_a_scale(height):
+    for reach in np.linspace(2, 10, 33):
+        assert text(Chart("", UNIT, Axis("", (-reach, reach)), []), 30, height).count("┤") > 1
+
+
 @pytest.mark.parametrize("size", [(140, 20), (30, 40), (80, 24)])
 def test_a_square_chart_is_nearly_square(size):
     lines = draw_plain(Chart("", UNIT, UNIT, [], square=True), *size)
