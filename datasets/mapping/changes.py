@@ -77,8 +77,7 @@ class ChangeReader(Reader):
             present = sorted(texts[code][:20] for code in np.unique(cells.codes[rows.keep]))
             raise InputError(
                 f"{rows.table.place(int(wrong.argmax()))}: column {column} must hold 1 or 0, or "
-                "yes "
-                f"or no, and has {some_of(present, 6)}. Name its codes, as in --label "
+                f"yes or no, and has {some_of(present, 6)}. Name its codes, as in --label "
                 f"{column}={present[0]}:no,{present[-1]}:yes, and any for no response with "
                 "--missing."
             )

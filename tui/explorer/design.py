@@ -1,6 +1,5 @@
 """A data set's factors and covariates, which are set once for every analysis."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -27,17 +26,16 @@ class StudyDesign(Settings):
             return "Fits pool all conditions, and Contrast chooses the likeliest one."
         return (
             f"Every view that can will follow {listing([*self.factors, *self.covariates])}. "
-            "Capacity "
-            "always pools conditions. Afterwards, s still changes one analysis."
+            "Capacity always pools conditions. Afterwards, s still changes one analysis."
         )
 
     def applied_to(self, settings: S, trials: Trials) -> S:
         """An analysis's first setting that names factors or conditions gets the factors."""
-        fields = [field for field in fields_of(type(settings)) if field.columns]
+        fields = fields_of(type(settings))
         changes = {f.name: self.covariates for f in fields if f.columns == "covariates"}
-        for field in [field for field in fields if field.columns != "covariates"][:1]:
-            usable: Collection[str] = (
-                self.factors if field.columns == "factors" else trials.conditions
-            )
-            changes[field.name] = tuple(name for name in self.factors if name in usable)
+        first = next((f for f in fields if f.columns in ("factors", "conditions")), None)
+        if first and first.columns == "factors":
+            changes[first.name] = self.factors
+        elif first:
+            changes[first.name] = tuple(name for name in self.factors if name in trials.conditions)
         return replace(settings, **changes)  # type: ignore[arg-type]

@@ -15,7 +15,7 @@ from wmtui.engine.inference.biases.settings import (
 )
 from wmtui.engine.numerics.arrays import Floats
 from wmtui.engine.numerics.circular import TWO_PI, wrap
-from wmtui.engine.trials import CircularTrials, Trials
+from wmtui.engine.trials import ORDER, CircularTrials, Trials
 from wmtui.engine.trials.design import NON_TARGETS, Needs
 
 ROUNDING = 1e-6
@@ -37,6 +37,10 @@ def angles_of(trials: CircularTrials, against: str, settings: AngleSettings) -> 
 
 def has_targets(trials: CircularTrials) -> bool:
     return "target" in trials.frame and bool(trials.frame["target"].notna().any())
+
+
+def has_history(trials: CircularTrials) -> bool:
+    return has_targets(trials) and ORDER[0] in trials.frame
 
 
 def require_usable(trials: Trials, against: Sequence[str], settings: AngleSettings) -> None:

@@ -7,7 +7,7 @@ from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
 from wmtui.engine.fitting.non_targets import has_non_targets
 from wmtui.engine.inference.biases.analysis import Biases, Topic, find_biases
-from wmtui.engine.inference.biases.angles import column_period, has_targets
+from wmtui.engine.inference.biases.angles import column_period, has_history, has_targets
 from wmtui.engine.inference.biases.settings import (
     BUILT_IN,
     HISTORY,
@@ -16,7 +16,7 @@ from wmtui.engine.inference.biases.settings import (
     AngleSettings,
     BiasSettings,
 )
-from wmtui.engine.trials import ORDER, CircularTrials
+from wmtui.engine.trials import CircularTrials
 from wmtui.engine.work import Runner, Work
 from wmtui.tui.analyses.biases.in_models import require_signs
 from wmtui.tui.analyses.biases.report import TITLE, biases_report, page
@@ -76,7 +76,7 @@ ANALYSIS = Analysis[BiasSettings, Biases](
             "stimulus-specific bias is removed first, since it can pass for history. The settings "
             "offer previous-response, and other lags.",
             lambda topic: topic.against in HISTORY,
-            lambda trials: HISTORY if has_targets(trials) and ORDER[0] in trials.frame else (),
+            lambda trials: HISTORY if has_history(trials) else (),
         ),
         _view(
             "Stimulus",

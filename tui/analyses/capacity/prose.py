@@ -30,12 +30,9 @@ F_TEST_CAVEAT = (
 )
 VERDICT_KEY = (
     "The verdict rests on G, twice the log-likelihood that the trials gain if guesses and the "
-    "plateau "
-    f"in SD each have a capacity of their own. If its calibrated p is {CRITERION} or less, the "
-    "data "
-    "are inconsistent with slots of fixed precision. Otherwise the result is inconclusive, which "
-    "is "
-    "no evidence for slots."
+    f"plateau in SD each have a capacity of their own. If its calibrated p is {CRITERION} or "
+    "less, the data are inconsistent with slots of fixed precision. Otherwise the result is "
+    "inconclusive, which is no evidence for slots."
 )
 UNITS = "SDs are in degrees on the full circle, on which orientations are doubled."
 
@@ -170,8 +167,7 @@ def calibration_notes(result: CapacityResult) -> Iterator[str]:
         yield (
             f"{count(unknown, 'subject has', 'subjects have')} no non-targets in the data, so the "
             f"calibration assumes that {USUAL_SWAP_RATE:.1%} of their responses go to each. If "
-            "they "
-            "swap much more than that, the verdict may be due to swaps."
+            "they swap much more than that, the verdict may be due to swaps."
         )
     for scope in tests:
         if (test := result.calibrated(scope)) and len(test.f) < result.simulations:
@@ -209,8 +205,7 @@ def methods_paragraph(result: CapacityResult) -> str:
             "Each subject's trials were also fitted with Pm = (1 − λ)·min(1, K_guess/N) and SD = "
             "SD1·sqrt(m + (1 − m)·min(N, K_plateau)), where λ is a lapse rate and m a share of "
             "response noise, once with equal capacities and once with separate ones. G is twice "
-            "the "
-            "gain in log-likelihood, summed over subjects."
+            "the gain in log-likelihood, summed over subjects."
         )
         if found.simulated:
             sentences.append(_calibration_of_g(found, result.planned_simulations))

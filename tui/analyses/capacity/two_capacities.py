@@ -20,8 +20,8 @@ _NAMES = {"k_guess": "K_guess", "k_plateau": "K_plateau"}
 KEY = (
     "K_guess is the capacity that explains the guesses, and K_plateau the one that explains where "
     "SD levels off. Under slots they are equal. Intervals are 95% profile-likelihood intervals, "
-    "and "
-    "end at the largest set size. G is twice the log-likelihood that two capacities gain over one."
+    "and end at the largest set size. G is twice the log-likelihood that two capacities gain over "
+    "one."
 )
 
 

@@ -42,20 +42,23 @@ def _across_set_sizes(fits: Fits) -> bool:
 def parameter_charts(result: FittedModel) -> list[Chart]:
     """Set size or the first factor runs along x, the next has colours, and the rest have panels."""
     fits, charts = result.fits, []
-    factors = [*(["study"] if fits.keys["study"].nunique() > 1 else []), *fits.conditions]
+    factors = [
+        *(["set_size"] if _across_set_sizes(fits) else []),
+        *(["study"] if fits.keys["study"].nunique() > 1 else []),
+        *fits.conditions,
+    ]
     for quantity in fits.model.leading:
         rows = result.means[result.means["parameter"] == quantity.name]
         if not rows["n_subjects"].any():
             continue
-        if len(factors) + _across_set_sizes(fits) > 1:
-            along = ["set_size"] * _across_set_sizes(fits)
+        if len(factors) > 1:
             cells = rows.rename(columns={"mean": "centre", "mean_low": "low", "mean_high": "high"})
-            title = f"{quantity.label}{', 95% CI' * (len(fits.subject_rows) > 1)}"
-            charts += factor_charts(cells, [*along, *factors], title, Axis(titled(quantity)))
+            title = f"{quantity.label}, 95% CI" if len(fits.subject_rows) > 1 else quantity.label
+            charts += factor_charts(cells, factors, title, Axis(titled(quantity)))
+        elif _across_set_sizes(fits):
+            charts.append(_against_set_size(rows, quantity))
         else:
-            charts.append(
-                (_against_set_size if _across_set_sizes(fits) else _side_by_side)(result, quantity)
-            )
+            charts.append(_side_by_side(result, quantity))
     return charts
 
 
@@ -67,8 +70,7 @@ def _means(x: object, rows: pd.DataFrame, label: str, ink: Ink) -> list[Layer]:
     ]
 
 
-def _against_set_size(result: FittedModel, quantity: Quantity) -> Chart:
-    ((_, rows),) = _series(result, quantity)
+def _against_set_size(rows: pd.DataFrame, quantity: Quantity) -> Chart:
     x = rows["set_size"].to_numpy()
     layers = [Line(x, rows["mean"]), *_means(x, rows, "mean, 95% CI", 0)]
     x_axis = Axis("set size", (x[0] - 0.5, x[-1] + 0.5), x.tolist())

@@ -29,9 +29,8 @@ def correlation(posterior: Posterior) -> str:
     rho = posterior.summary.loc["rho"].to_dict()
     zero = "includes" if rho["hdi_low"] <= 0 <= rho["hdi_high"] else "excludes"
     return (
-        f"In the paper's hierarchical model of {count(len(posterior.subjects), 'subject')}, "
-        f"K_SD and K_Pm correlated at {number(rho['mean'])}. The 95% highest-density interval "
-        "(HDI), "
+        f"In the paper's hierarchical model of {count(len(posterior.subjects), 'subject')}, K_SD "
+        f"and K_Pm correlated at {number(rho['mean'])}. The 95% highest-density interval (HDI), "
         f"{interval(rho['hdi_low'], rho['hdi_high'])}, {zero} zero."
     )
 
@@ -107,10 +106,10 @@ def methods(posterior: Posterior) -> str:
         f"more{kept}. Convergence required a rank-normalised R-hat under {R_HAT_LIMIT} and bulk "
         f"and tail effective sample sizes of {posterior.needed_ess:,} for every population "
         "parameter (Vehtari et al., 2021). Estimates are posterior means with 95% highest-density "
-        "intervals. The correlation was also estimated from the trials, under the slots model with "
-        "lapses, response noise and separate capacities for guesses and for the plateau in SD. "
-        "These were bivariate normal across subjects, with a uniform prior on the correlation, "
-        f"normal({PRIOR_MEAN:g}, {PRIOR_SD:g}) on the means and half-normal({PRIOR_SD:g}) on the "
-        "SDs, "
-        "and each subject entered by their profile likelihood."
+        "intervals. The correlation was also estimated from the trials, under the slots model "
+        "with lapses, response noise and separate capacities for guesses and for the plateau in "
+        "SD. These were bivariate normal across subjects, with a uniform prior on the "
+        f"correlation, normal({PRIOR_MEAN:g}, {PRIOR_SD:g}) on the means and "
+        f"half-normal({PRIOR_SD:g}) on the SDs, and each subject entered by their profile "
+        "likelihood."
     )

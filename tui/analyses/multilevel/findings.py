@@ -196,8 +196,7 @@ def convergence(sampling: Sampling) -> str:
     if sampling.passes:
         return (
             f"After {draws:,} draws, R-hat was at most {r_hat.max():.3f} and every effective "
-            "sample "
-            f"size at least {min(ess.min(), tail.min()):,.0f}, with "
+            f"sample size at least {min(ess.min(), tail.min()):,.0f}, with "
             f"{count(sampling.divergences, 'divergent transition')}."
         )
     if sampling.diverges:

@@ -53,8 +53,7 @@ def _methods(power: CapacityPower) -> str:
     return (
         f"Subjects were simulated from {model.description}{wording.additions(population.choice)} "
         f"({model.source}), {people}. Each simulated study was fitted with one capacity and with "
-        f"two, and rejected slots if G exceeded its {1 - power.plan.alpha:.1%} point among studies "
-        f"simulated from such subjects' one-capacity fits, with {USUAL_SWAP_RATE:.1%} swaps to "
-        "each "
-        "non-target."
+        f"two, and rejected slots if G exceeded its {1 - power.plan.alpha:.1%} point among "
+        f"studies simulated from such subjects' one-capacity fits, with {USUAL_SWAP_RATE:.1%} "
+        "swaps to each non-target."
     )

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 from wmtui.datasets.dataset import Dataset
 from wmtui.engine.errors import InputError
-from wmtui.engine.inference.biases.angles import has_targets
+from wmtui.engine.inference.biases.angles import has_history
 from wmtui.engine.inference.conditions import likely_conditions
 from wmtui.engine.inference.crossing import Crossing, choose_design
-from wmtui.engine.trials import ORDER, Trials
+from wmtui.engine.trials import Trials
 from wmtui.tui.analyses.modelling.support import has_capacities, has_subjects
 from wmtui.tui.running.declaration import MODELLED, has_angles
 
@@ -34,8 +34,7 @@ def _choose(dataset: Dataset) -> Parts:
     if not has_angles(dataset):
         return parts | _plain("fit", "compare", "reliability")
     # Beside a manipulation, a test of history would be a search for anything significant.
-    has_history = dataset.signed and ORDER[0] in dataset.trials.frame
-    if not across and has_history and has_targets(dataset.circular):
+    if not across and dataset.signed and has_history(dataset.circular):
         parts |= _plain("biases")
     parts["fit"] = {"by": across}
     return parts | _plain("reliability") if has_subjects(dataset) else parts

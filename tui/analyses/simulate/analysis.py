@@ -111,10 +111,9 @@ ANALYSIS = Analysis(
             "Plan",
             "Simulate",
             "What this subject's responses would look like if the model were true: new responses "
-            "to "
-            "the same trials, from the model's fit. Press s to choose the model, fix a parameter, "
-            "or state a design of your own. Exported as CSV, the trials are a tidy file that every "
-            "command reads, so an analysis can be rehearsed before there are data.",
+            "to the same trials, from the model's fit. Press s to choose the model, fix a "
+            "parameter, or state a design of your own. Exported as CSV, the trials are a tidy "
+            "file that every command reads, so an analysis can be rehearsed before there are data.",
             page=lambda outcome, subject: simulation_page(outcome.result, subject),
         )
     ],
