@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -101,6 +102,9 @@ def test_an_abrupt_end_loses_nothing(server, link, home, ending):
             os.kill(process.pid, signal.SIGKILL)
         else:
             link.close()
+        # ssh's last words can complete an escape sequence that was cut short, and pyte rejects it.
+        with suppress(TypeError):
+            terminal.wait_for_exit()
         terminal.wait_for_exit()
     assert not psutil.wait_procs(processes_in(home), timeout=20)[1]
     finished = {path: path.stat().st_mtime_ns for path in chunks()}

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 from rich.console import RenderableType
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App, ComposeResult, SystemCommand
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
-from textual.command import CommandPalette
+from textual.command import CommandList, CommandPalette
 from textual.driver import Driver
 from textual.filter import Monochrome, NoColor
 from textual.screen import Screen
@@ -25,7 +25,18 @@ from wmtui.tui.explorer.sizing import SteadySize
 from wmtui.tui.theme import DARK, LIGHT, TERMINAL_THEMES, AsciiFilter
 
 
+class _Commands(CommandList):
+    async def _on_click(self, event: events.Click) -> None:
+        # A search may have emptied the list since the row was drawn, and Textual would crash.
+        if event.style.meta.get("option", -1) >= self.option_count:
+            event.prevent_default()
+
+
 class Palette(SteadySize, CommandPalette):
+    def compose(self) -> ComposeResult:
+        for widget in super().compose():
+            yield _Commands() if isinstance(widget, CommandList) else widget
+
     def dismiss(self, result: None = None) -> AwaitComplete:
         # A second Enter must not close the screen beneath too.
         return super().dismiss(result) if self.is_active else AwaitComplete()

@@ -6,6 +6,9 @@ import re
 
 import pytest
 from PIL import Image
+from rich.style import Style
+from textual import events
+from textual.command import CommandList
 
 from tests.driving import explorer, go_to, screen_text, settled, until
 from wmtui.engine.capacity.analysis import CapacitySettings
@@ -96,3 +99,17 @@ async def test_a_picture_goes_only_to_a_terminal_that_said_it_could(answers, sta
             assert Image.open(io.BytesIO(png)).size == pytest.approx((78 * 8, 348), abs=1)
             await pilot.press("z")
             assert "a=d" in sent[-1]
+
+
+async def test_a_click_on_a_command_that_has_gone_is_ignored_and_on_another_is_not():
+    async with explorer("demo-slots", view="Data: Problems") as pilot:
+        await pilot.press("ctrl+p")
+        commands = pilot.app.screen.query_one(CommandList)
+        await until(pilot, lambda: commands.option_count > 3)
+        palette, (x, y) = pilot.app.screen, commands.region.offset
+        for option, stays_open in ((999, True), (0, False)):
+            style = Style(meta={"option": option})
+            click = events.Click(commands, x, y, 0, 0, 1, False, False, False, style=style)
+            commands.post_message(click)
+            await pilot.pause(0.1)
+            await until(pilot, lambda wanted=stays_open: (pilot.app.screen is palette) == wanted)
